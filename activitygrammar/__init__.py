@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/00_api.ipynb #529b5a20
+# %% ../nbs/00_api.ipynb #0d56003d
 from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
 
@@ -27,10 +27,15 @@ if TYPE_CHECKING:
     from activitygrammar.learning import learn as learn
     from activitygrammar.learning import score_subsets as score_subsets
     from activitygrammar.loading import load as load
+    from activitygrammar.reading.cutting import collapse as collapse
+    from activitygrammar.reading.cutting import cut_at as cut_at
+    from activitygrammar.reading.frames import read_frames as read_frames
+    from activitygrammar.reading.frames import read_recordings as read_recordings
+    from activitygrammar.reading.frames import write_frames as write_frames
     from activitygrammar.reading.sequences import read_sequences as read_sequences
     from activitygrammar.workbench.explorer import explore as explore
 
-# %% ../nbs/00_api.ipynb #a1c78c8d
+# %% ../nbs/00_api.ipynb #642777d4
 __version__ = _metadata.version("activitygrammar")
 __getattr__, __dir__, __all__ = _lazy.attach(
     "activitygrammar",
@@ -46,6 +51,8 @@ __getattr__, __dir__, __all__ = _lazy.attach(
         "core.trees": ["Tree"],
         "learning": ["learn", "score_subsets"],
         "loading": ["load"],
+        "reading.cutting": ["collapse", "cut_at"],
+        "reading.frames": ["read_frames", "read_recordings", "write_frames"],
         "reading.sequences": ["read_sequences"],
         "workbench.explorer": ["explore"],
     },
