@@ -5,9 +5,8 @@
 # %% auto #0
 __all__ = ['METHODS', 'as_corpus', 'learn', 'scorer', 'score_subsets']
 
-# %% ../nbs/01_learning.ipynb #1804e059
+# %% ../nbs/01_learning.ipynb #9cbe1658
 from collections.abc import Iterable
-from numbers import Integral
 
 import pandas as pd
 
@@ -22,6 +21,7 @@ from activitygrammar.activity.search import (
     search,
 )
 from .core.errors import InputError
+from .core.grammar import check_count
 from .core.parallel import Workers
 
 # %% ../nbs/01_learning.ipynb #023a7688
@@ -47,7 +47,7 @@ def _check_method(method: str, as_printed: bool) -> None:
     if as_printed and method != "paper":
         raise InputError("as_printed gives the paper's printed scores, so it needs method='paper'.")
 
-# %% ../nbs/01_learning.ipynb #f18f8086
+# %% ../nbs/01_learning.ipynb #d0180988
 def learn(
     cases: Cases | pd.DataFrame | Corpus,
     method: str = "channel",
@@ -64,8 +64,7 @@ def learn(
     scores by the conventions behind the paper's tables, rather than by its equations.
     """
     _check_method(method, as_printed)
-    if not isinstance(seed, Integral) or seed < 0:
-        raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}.")
+    check_count(seed, "seed")
     corpus = as_corpus(cases)
     noise, keep = pins(corpus.alphabet, noise, keep)
     if method == "paper":

@@ -61,7 +61,7 @@ def score_table(subsets: Iterable[Subset], splits: Iterable[tuple[float, float]]
     table.insert(0, "informative", pd.Series(list(subsets), dtype=object))
     return table.assign(total_bits=table["grammar_bits"] + table["data_bits"])
 
-# %% ../../nbs/activity/08_model.ipynb #ff6fb44b
+# %% ../../nbs/activity/08_model.ipynb #1c49d363
 class Model(ABC):
     "What was learned from a log: its noise, a grammar, and a probability for each sequence."
 
@@ -115,6 +115,11 @@ class Model(ABC):
     def save(self, path: PathLike) -> None:
         "Write the model to `path`, for `load`."
 
+    @property
+    def title(self) -> str:
+        "What kind of model this is, for its summary."
+        return f"{self.method} model"
+
     @cached_property
     def evidence(self) -> dict[str, float]:
         "For each symbol, the bits lost by moving it to the other side."
@@ -164,14 +169,14 @@ class Model(ABC):
     def _repr_html_(self) -> str:
         return _as_html(self)
 
-# %% ../../nbs/activity/08_model.ipynb #ac7d4eed
+# %% ../../nbs/activity/08_model.ipynb #9ba09d0c
 def _listed(symbols: Iterable[str]) -> str:
     return ", ".join(sorted(symbols)) or "(none)"
 
 
 def _headline(model: Model) -> str:
     cases, symbols = sum(model.corpus.counts), len(model.corpus.alphabet)
-    return f"{model.method} model of {cases:,} cases over {symbols} symbols, by {model.search}"
+    return f"{model.title} of {cases:,} cases over {symbols} symbols, by {model.search}"
 
 
 def _side(model: Model, symbol: str) -> str:
@@ -225,7 +230,7 @@ def _as_text(model: Model) -> str:
         "Evidence: the bits lost by moving a symbol to the other side\n"
         + _aligned(_symbol_table(model)),
         f"{_CANDIDATES}\n{_aligned(_candidate_table(model))}",
-        f"Grammar\n{textwrap.indent(model.grammar.to_text().rstrip(), '  ')}",
+        f"Grammar\n{textwrap.indent(str(model.grammar).rstrip(), '  ')}",
     ]
     return "\n\n".join(sections)
 
@@ -236,8 +241,7 @@ def _as_html(model: Model) -> str:
         opened = " open" if len(table) <= 12 else ""
         return f"<details{opened}><summary>{title}</summary>{body}</details>"
 
-    drawn = getattr(model.grammar, "_repr_html_", None)
-    grammar = drawn() if drawn else f"<pre>{escape(model.grammar.to_text())}</pre>"
+    grammar = model.grammar._repr_html_()
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><p>A {_headline(model)}</p>'
         f"<p><b>Noise:</b> {escape(_listed(model.noise))}<br>"

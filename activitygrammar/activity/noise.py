@@ -6,18 +6,18 @@
 __all__ = ['SIMPLE', 'SIMPLE_NOISE', 'SHORT_MEAL', 'SHORT_MEAL_NOISE', 'simple', 'short_meal', 'paper_corpus', 'corrupt',
            'edit_once']
 
-# %% ../../nbs/activity/01_noise.ipynb #74f825cc
+# %% ../../nbs/activity/01_noise.ipynb #715b53c0
 from collections.abc import Iterable, Mapping
 from importlib import resources
 from itertools import chain
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
 
 from .corpus import Cases, named_cases
 from ..core.errors import InputError
-from ..core.grammar import Grammar
+from ..core.grammar import Grammar, check_count
 from ..core.symbols import Symbols, as_symbols
 
 # %% ../../nbs/activity/01_noise.ipynb #beb827ab
@@ -64,7 +64,7 @@ def paper_corpus(name: Literal["s2", "c2"]) -> list[Symbols]:
     file = resources.files("activitygrammar") / "data" / f"{name}.txt"
     return [tuple(line.split()) for line in file.read_text(encoding="utf-8").splitlines()]
 
-# %% ../../nbs/activity/01_noise.ipynb #c4c6a6d9
+# %% ../../nbs/activity/01_noise.ipynb #25350325
 def _substitute(symbol: str, pool: Symbols, random: np.random.Generator) -> str:
     others = [other for other in pool if other != symbol]
     if not others:
@@ -114,8 +114,7 @@ def corrupt(
     """
     rates = {"insert": insert, "delete": delete, "substitute": substitute}
     _check_rates(rates)
-    if not isinstance(seed, Integral) or seed < 0:
-        raise InputError(f"seed must be a whole number, 0 or more, not {seed!r}.")
+    check_count(seed, "seed")
     named = named_cases(cases)
     given = chain(*named.values()) if symbols is None else as_symbols(symbols, "symbols")
     pool = tuple(sorted(set(given)))
