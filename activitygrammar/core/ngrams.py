@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from .errors import InputError, Limit
 from .symbols import END, UNKNOWN, Mark, Symbols, as_symbols
 
-# %% ../../nbs/core/10_ngrams.ipynb #729b113e
+# %% ../../nbs/core/10_ngrams.ipynb #b53e7414
 Integers: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -39,7 +39,9 @@ class Events:
     def of(cls, tally: Mapping[Symbols, int], numbers: Mapping[str | Mark, int]) -> Self:
         "The events of the sequences in `tally`, each followed by `END`."
         lengths = np.array([len(sequence) + 1 for sequence in tally])
-        events: list[str | Mark] = [event for sequence in tally for event in (*sequence, END)]
+        events: list[str | Mark] = []
+        for sequence in tally:
+            events += [*sequence, END]
         unknown = numbers[UNKNOWN]
         codes = np.array([numbers.get(event, unknown) for event in events])
         positions = np.arange(len(codes)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
