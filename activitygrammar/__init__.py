@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/00_api.ipynb #0d56003d
+# %% ../nbs/00_api.ipynb #67c7bbaf
 from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
 
@@ -33,9 +33,10 @@ if TYPE_CHECKING:
     from activitygrammar.reading.frames import read_recordings as read_recordings
     from activitygrammar.reading.frames import write_frames as write_frames
     from activitygrammar.reading.sequences import read_sequences as read_sequences
+    from activitygrammar.workbench.compressive import watch_compressive as watch_compressive
     from activitygrammar.workbench.explorer import explore as explore
 
-# %% ../nbs/00_api.ipynb #642777d4
+# %% ../nbs/00_api.ipynb #1fb00b12
 __version__ = _metadata.version("activitygrammar")
 __getattr__, __dir__, __all__ = _lazy.attach(
     "activitygrammar",
@@ -54,6 +55,7 @@ __getattr__, __dir__, __all__ = _lazy.attach(
         "reading.cutting": ["collapse", "cut_at"],
         "reading.frames": ["read_frames", "read_recordings", "write_frames"],
         "reading.sequences": ["read_sequences"],
+        "workbench.compressive": ["watch_compressive"],
         "workbench.explorer": ["explore"],
     },
 )

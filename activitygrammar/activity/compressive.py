@@ -53,7 +53,7 @@ def worthwhile(strings: Iterable[tuple[Codes, int]]) -> list[Step]:
     steps = [Step(phrase, n) for phrase, n in counts.items() if gain(len(phrase), n) >= 0]
     return sorted(steps, key=lambda step: (-step.gain, step.phrase))
 
-# %% ../../nbs/activity/03_compressive.ipynb #729d95c9
+# %% ../../nbs/activity/03_compressive.ipynb #6aac9bf2
 def split_at(string: Codes, phrase: Codes) -> Iterator[Codes]:
     "`string` in pieces: each occurrence of `phrase`, and single symbols between them."
     start = 0
@@ -65,6 +65,8 @@ def split_at(string: Codes, phrase: Codes) -> Iterator[Codes]:
 
 def replace(string: Codes, phrase: Codes, code: int) -> Codes:
     "`string` with `code` in place of each occurrence of `phrase`."
+    if phrase[0] not in string:
+        return string
     return tuple(code if piece == phrase else piece[0] for piece in split_at(string, phrase))
 
 # %% ../../nbs/activity/03_compressive.ipynb #cfa0ea72

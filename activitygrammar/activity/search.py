@@ -95,14 +95,14 @@ def pins(alphabet: Symbols, noise: Iterable[str], keep: Iterable[str]) -> tuple[
         raise InputError(f"{both[0]!r} is in both noise and keep. Choose one side for it.")
     return noise, keep
 
-# %% ../../nbs/activity/06_search.ipynb #46a3bef1
+# %% ../../nbs/activity/06_search.ipynb #6d98ddf2
 Value = TypeVar("Value")
 Advance: TypeAlias = Callable[[int], object]
 
 
 def progress_bar(total: int | None) -> "tqdm[NoReturn]":
     "A count of scored subsets, which shows itself only on a long run."
-    return tqdm(desc="Scoring", total=total, unit=" subsets", delay=3, leave=False)
+    return tqdm(desc="Scoring", total=total, unit=" subsets", delay=3, mininterval=1, leave=False)
 
 
 def _score_batch(score: Callable[[Subset], Value], batch: Sequence[Subset]) -> list[Value]:

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from distributed import WorkerPlugin, get_worker
 
-# %% ../../nbs/core/22_cluster.ipynb #ed2213ae
+# %% ../../nbs/core/22_cluster.ipynb #faee58ee
 Result = TypeVar("Result")
 
 
@@ -30,9 +30,13 @@ def _run(function: Callable[[Any, Any], Result], name: str, item: object) -> Res
 
 
 def _release(client: Any, name: str) -> None:
-    # The collector may call this on the client's own thread, so it must not wait for an answer.
-    if client.status == "running":
-        client.loop.add_callback(client.scheduler.unregister_worker_plugin, name=name)
+    if client.status != "running":
+        return
+    if client.asynchronous:
+        # The collector has called us on the client's own thread, which must not wait for itself.
+        client.loop.add_callback(client.unregister_worker_plugin, name)
+    else:
+        client.unregister_worker_plugin(name)
 
 # %% ../../nbs/core/22_cluster.ipynb #f56fdb18
 class Cluster:
