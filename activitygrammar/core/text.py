@@ -43,13 +43,15 @@ def open_bytes(path: PathLike, limit: Limit = FILE_BYTES) -> Iterator[BinaryIO]:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
 
-# %% ../../nbs/core/22_text.ipynb #99276900
+# %% ../../nbs/core/22_text.ipynb #a15209c2
 def read_text(path: PathLike, encoding: str | None = None) -> str:
     "The text of the file at `path`."
     from bs4 import UnicodeDammit
 
     with open_bytes(path) as stream:
         content = stream.read()
+    if not content:
+        return ""
     try:
         text = (
             content.decode(encoding)

@@ -51,7 +51,7 @@ USUAL = {
 }
 ROLES = {name: role for role, names in USUAL.items() for rank in names for name in rank}
 
-# %% ../../nbs/10_reading_columns.ipynb #20eb925e
+# %% ../../nbs/10_reading_columns.ipynb #c3fbc9c9
 @dataclass(frozen=True)
 class Options:
     "How to read a file. `None` leaves a choice to us, and `''` says that there is no such column."
@@ -71,7 +71,7 @@ class Options:
     def roles(self) -> dict[str, str]:
         "The role of each column name that we know, the user's included."
         given = {"case": self.case, "activity": self.activity, "time": self.time}
-        return ROLES | {key(str(name)): role for role, name in given.items() if name}
+        return ROLES | {key(name): role for role, name in given.items() if name}
 
     def is_header(self, cells: Iterable[str]) -> bool:
         "Do `cells` name an activity column, and a case or time column?"
@@ -122,7 +122,7 @@ class Table:
             f"Choose one with {role}= (--{role} on the command line){otherwise}."
         )
 
-# %% ../../nbs/10_reading_columns.ipynb #73425a6e
+# %% ../../nbs/10_reading_columns.ipynb #483b17f0
 def find(table: Table, role: str, given: str | None = None) -> "pd.Series[str] | None":
     "The column that plays `role`, if there is one."
     if given == "":
@@ -130,7 +130,7 @@ def find(table: Table, role: str, given: str | None = None) -> "pd.Series[str] |
     if given is None:
         fitting = next(filter(None, map(table.named, USUAL[role])), [])
     else:
-        alike = table.named({key(str(given))})
+        alike = table.named({key(given)})
         fitting = [i for i in alike if table.header[i] == given] or alike
         if not fitting:
             raise table.choose(f"has no column {given!r}", role)

@@ -22,16 +22,17 @@ from ..core.symbols import Symbols
 from .columns import Options, key
 from .tables import header_position, top_rows
 
-# %% ../../nbs/17_reading_plain.ipynb #76729821
+# %% ../../nbs/17_reading_plain.ipynb #5ab7558f
 def filled_lines(text: str) -> dict[int, str]:
     "The lines that are not blank, by number."
     return {n: line.strip() for n, line in enumerate(text.split("\n"), 1) if line.strip()}
 
 
 def line_separator(lines: list[str]) -> str | None:
-    "The separator that most `lines` of several words have, or `None` for spaces."
+    "The separator that half the `lines` of several words have, or `None` for spaces."
     several = [line for line in lines[:1000] if re.search(r"[\s;,]", line)]
-    return next((s for s in "\t;," if 2 * sum(s in line for line in several) > len(several)), None)
+    common = (s for s in "\t;," if 2 * sum(s in line for line in several) >= len(several) > 0)
+    return next(common, None)
 
 
 def line_cases(source: str, text: str) -> dict[str, Symbols]:
@@ -85,7 +86,7 @@ def is_table(text: str, options: Options) -> bool:
     one_width = len(below) > 2 and {len(row) for row in below} == {len(header)} and len(header) > 1
     return options.is_header(header) or one_width
 
-# %% ../../nbs/17_reading_plain.ipynb #9fa4bedc
+# %% ../../nbs/17_reading_plain.ipynb #b45a327c
 def text_format(source: str, text: str, options: Options) -> str:
     "The format of a text file whose name does not say."
     lines = list(filled_lines(text).values())
@@ -98,6 +99,9 @@ def text_format(source: str, text: str, options: Options) -> str:
         return "intervals"
     if is_table(text, options):
         return "table"
+    first = lines[0].replace('"', "").split()
+    if options.is_header(first) and set(first).isdisjoint(" ".join(lines[1:20]).split()):
+        raise InputError(f"{source} seems to be a table with spaces between cells. Save it as CSV.")
     words = set(lines)
     if any(re.search(r"[\s;,]", word) for word in words):
         return "lines"

@@ -48,7 +48,7 @@ def named_format(path: Path) -> str | None:
     suffix = Path(name.stem).suffix if name.suffix in UNPACKERS else name.suffix
     return next((format for format, suffixes in SUFFIXES.items() if suffix in suffixes), None)
 
-# %% ../../nbs/18_reading_sequences.ipynb #ec6e9cdc
+# %% ../../nbs/18_reading_sequences.ipynb #0ae4480d
 def text_cases(path: Path, format: str | None, options: Options) -> tuple[dict[str, Symbols], str]:
     "The cases of a text file, and its format."
     source, text = str(path), read_text(path, options.encoding)
@@ -95,7 +95,7 @@ def folder_cases(
 
 def file_cases(path: Path, format: str | None, options: Options) -> tuple[dict[str, Symbols], str]:
     "The cases at `path`, and their format. All event tables count as `table`."
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises if the name is too long
         return folder_cases(path, format, options)
     match format := format or named_format(path):
         case "excel":
@@ -109,7 +109,7 @@ def file_cases(path: Path, format: str | None, options: Options) -> tuple[dict[s
             return empty | table_cases(table, settled), "table"
     return text_cases(path, format, options)
 
-# %% ../../nbs/18_reading_sequences.ipynb #7ca14702
+# %% ../../nbs/18_reading_sequences.ipynb #31bda88a
 def finished(
     source: str, cases: dict[str, Symbols], format: str, options: Options, collapse: bool | None
 ) -> dict[str, Symbols]:
@@ -176,6 +176,7 @@ def read_sequences(
         raise InputError(f"The format must be one of {', '.join(SUFFIXES)}, not {format!r}.")
     if lifecycle not in ("complete", "start", "all"):
         raise InputError(f"The lifecycle must be 'complete', 'start' or 'all', not {lifecycle!r}.")
+    case, activity, time = (name if name is None else str(name) for name in (case, activity, time))
     options = Options(case, activity, time, lifecycle, day_first, gap, day, marker, sheet, encoding)
     if isinstance(path, pd.DataFrame):
         source, format = "The DataFrame", "table"
