@@ -138,7 +138,7 @@ def text_table(source: str, text: str, options: Options) -> Table:
         check_last_cell(table, options)
     return table
 
-# %% ../../nbs/11_reading_tables.ipynb #c042ccb0
+# %% ../../nbs/11_reading_tables.ipynb #e0556600
 def cell_text(value: object) -> str:
     "A spreadsheet's cell as text."
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
@@ -158,7 +158,8 @@ def workbook_sheets(path: Path, only: str | None) -> dict[str, list[list[str]]]:
             if only is not None and only not in book.sheet_names:
                 raise InputError(f"{path} has no sheet {only!r}. It has {book.sheet_names}.")
             names = [only] if only else book.sheet_names
-            sheets = {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in names}
+            found = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+            sheets = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in found}
         except (CalamineError, zipfile.BadZipFile) as error:
             raise InputError(f"{path} is truncated, or is not a workbook: {error}.") from error
     return {
