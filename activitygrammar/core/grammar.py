@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SAMPLE_STEPS', 'Grammar', 'unknown_text', 'check_count', 'Rule']
 
-# %% ../../nbs/core/05_grammar.ipynb #78f23bb7
+# %% ../../nbs/core/05_grammar.ipynb #3bd838c7
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -22,13 +22,15 @@ from .symbols import UNKNOWN, Mark, Nonterminal, Symbol, Symbols
 from .trees import Token, Tree, tree_of
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from activitygrammar.core.chart import Chart
     from activitygrammar.core.parses import Parse
     from activitygrammar.core.tables import Tables
 
 _all_ = ["Rule"]
 
-# %% ../../nbs/core/05_grammar.ipynb #6ad09a04
+# %% ../../nbs/core/05_grammar.ipynb #ef71a320
 @dataclass(frozen=True, init=False, repr=False)
 class Grammar:
     "A stochastic context-free grammar. Its rules are grouped by head, the start's first."
@@ -73,11 +75,17 @@ class Grammar:
         "The grammar as lists, text and numbers, exactly."
         return _json_of(self)
 
-    def to_nltk(self, unknown: str = "<unknown>") -> Any:
-        "An `nltk.PCFG` that gives each sequence but the empty one the same probability."
-        from activitygrammar.core.export import nltk_grammar
+    def to_nltk(self) -> Any:
+        "An `nltk.PCFG` that gives each sequence the same probability. It needs NLTK installed."
+        from activitygrammar.core.nltk_export import nltk_grammar
 
-        return nltk_grammar(self, unknown)
+        return nltk_grammar(self)
+
+    def to_nltk_text(self) -> str:
+        "The same as text for `nltk.PCFG.fromstring`."
+        from activitygrammar.core.nltk_export import nltk_text
+
+        return nltk_text(self)
 
     @cached_property
     def alternatives(self) -> Mapping[Nonterminal, tuple[Rule, ...]]:
@@ -137,6 +145,20 @@ class Grammar:
         "The probability of each symbol that can follow `prefix`, or `END`, likeliest first."
         return self.chart(prefix).predict_next()
 
+    def common(self, n: int = 5) -> dict[Symbols, float]:
+        "Up to `n` of the commonest sequences, each with its probability."
+        from activitygrammar.core.common import common_sequences
+
+        return common_sequences(self, n)
+
+    def plot(
+        self, ax: "Axes | None" = None, nonterminals: int = 12, alternatives: int = 6
+    ) -> "Axes":
+        "Railroad diagrams of the foremost `nonterminals`, each with its likeliest `alternatives`."
+        from activitygrammar.core.grammar_pictures import plot_grammar
+
+        return plot_grammar(self, ax, nonterminals, alternatives)
+
     def _repr_html_(self) -> str:
         from activitygrammar.core.grammar_pictures import grammar_html
 
@@ -153,7 +175,7 @@ class Grammar:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.rules,)
 
-# %% ../../nbs/core/05_grammar.ipynb #618750f1
+# %% ../../nbs/core/05_grammar.ipynb #1fa63059
 SAMPLE_STEPS = Limit(
     5_000_000,
     "symbols and phrases so far",
@@ -161,9 +183,9 @@ SAMPLE_STEPS = Limit(
 )
 
 
-def unknown_text(terminals: Iterable[str]) -> str:
-    "Text to stand for `UNKNOWN`, which is none of `terminals`."
-    taken, text = set(terminals), str(UNKNOWN)
+def unknown_text(terminals: Iterable[str], text: str = str(UNKNOWN)) -> str:
+    "Text to stand for `UNKNOWN`, or like `text`, which is none of `terminals`."
+    taken = set(terminals)
     while text in taken:
         text = f"<{text}>"
     return text
