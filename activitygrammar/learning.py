@@ -87,7 +87,7 @@ def scorer(corpus: Corpus, method: str = "channel", as_printed: bool = False) ->
 
     return ChannelScorer(corpus)
 
-# %% ../nbs/01_learning.ipynb #621dff16
+# %% ../nbs/01_learning.ipynb #7fcbbe28
 def score_subsets(
     cases: Cases | pd.DataFrame | Corpus, method: str = "paper", as_printed: bool = False
 ) -> pd.DataFrame:
@@ -105,6 +105,7 @@ def score_subsets(
         subsets = all_subsets(corpus.alphabet)
     else:
         subsets = list(search(corpus.alphabet, score.bits, budget=budget).ranking)
+    score.bits(frozenset())  # loads the kernels before the progress bar's clock starts
     with progress_bar(len(subsets)) as progress:
         splits = in_batches(Workers(score.split), subsets, progress.update)
     table = score_table(subsets, splits)

@@ -174,7 +174,7 @@ def descend(ledger: Ledger, start: Subset, free: Subset, stride: int = 1) -> Sub
             return best
         start = best
 
-# %% ../../nbs/activity/06_search.ipynb #8024fde6
+# %% ../../nbs/activity/06_search.ipynb #67e6ccf2
 def affordable(events: int) -> int:
     "How many subsets can be scored in some seconds, if each score reads this many `events`."
     return min(20_000_000 // max(events, 1), 2**15)
@@ -191,8 +191,11 @@ def search(
     noise, keep = pins(alphabet, noise, keep)
     free = frozenset(alphabet) - noise - keep
     exhaustive = 2 ** len(free) <= budget
-    with progress_bar(2 ** len(free) if exhaustive else None) as progress:
+    # The first score may have kernels to load, which is no reason to show a progress bar.
+    first = float(bits(keep))
+    with progress_bar(2 ** len(free) - 1 if exhaustive else None) as progress:
         ledger = Ledger(bits, progress.update)
+        ledger.scores[keep] = first
         if exhaustive:
             ledger.score(keep | subset for subset in all_subsets(free))
         else:

@@ -44,10 +44,10 @@ class Replay:
     def _play(self, work: Compression, until: int) -> Compression:
         return reduce(Compression.after, self.steps[len(work.steps) : until], work)
 
-# %% ../../nbs/31_workbench_compressive.ipynb #612170b7
+# %% ../../nbs/31_workbench_compressive.ipynb #066d55f0
 ROWS, ROW_LENGTH = 12, 30
 STYLE = f"""<style>
-.ag-steps {{ line-height: 1.9; }}
+.ag-steps p, .ag-steps td, .ag-steps th {{ line-height: 2; }}
 .ag-steps section {{ display: flex; flex-wrap: wrap; gap: 0 3em; }}
 .ag-steps section > div {{ flex: 1 1 22em; }}
 .ag-steps th {{ text-align: right; vertical-align: top; padding-right: .6em; white-space: nowrap; }}
