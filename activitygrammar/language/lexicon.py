@@ -6,10 +6,10 @@ r"""In go counts of words with their tags. Out comes $P(\text{word}, \text{tag})
 __all__ = ['Signature', 'LONGEST_SUFFIX', 'Counts', 'RARE', 'SUFFIX_STRENGTH', 'CASE_STRENGTH', 'WORD_STRENGTH', 'CELLS',
            'NEGLIGIBLE', 'shape', 'signatures', 'blend', 'signature_guesses', 'narrowest', 'word_guesses', 'Lexicon']
 
-# %% ../../nbs/language/03_lexicon.ipynb #22e314cd
+# %% ../../nbs/language/03_lexicon.ipynb #5027cd62
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -46,7 +46,7 @@ def blend(counts: Floats, guess: Floats, strength: float) -> Floats:
     "Each row of `counts` as probabilities, drawn towards `guess`."
     return np.asarray((counts + strength * guess) / (counts.sum(-1, keepdims=True) + strength))
 
-# %% ../../nbs/language/03_lexicon.ipynb #ad3fa68f
+# %% ../../nbs/language/03_lexicon.ipynb #71e91c11
 Counts: TypeAlias = Mapping[tuple[str, int], int]  # (word, tag number) -> times seen
 RARE = 10
 SUFFIX_STRENGTH, CASE_STRENGTH, WORD_STRENGTH = 10.0, 3.0, 0.5
@@ -75,7 +75,7 @@ def signature_guesses(counts: Counts, tags: int) -> dict[Signature, Floats]:
     return guesses
 
 
-def narrowest(word: str, known: Mapping[Signature, object] | Mapping[Hashable, int]) -> Signature:
+def narrowest(word: str, known: Container[object]) -> Signature:
     "The narrowest signature of `word` that is `known`."
     return next(signature for signature in reversed(signatures(word)) if signature in known)
 
@@ -91,7 +91,7 @@ def word_guesses(own: Floats, words: Sequence[str], guesses: Mapping[Signature, 
     by_spelling = np.array([guesses[narrowest(word, guesses)] for word in words])
     return blend(own, blend(others, by_spelling, CASE_STRENGTH), WORD_STRENGTH)
 
-# %% ../../nbs/language/03_lexicon.ipynb #6de45171
+# %% ../../nbs/language/03_lexicon.ipynb #2725eb25
 NEGLIGIBLE = 1e-3
 
 
@@ -102,6 +102,7 @@ class Lexicon:
     tags: Symbols
     entries: Mapping[Hashable, int]
     joint: Floats
+    _recent: dict[str, int] = field(default_factory=dict)  # a new name tends to come again
 
     @classmethod
     def of(cls, counts: Mapping[tuple[str, str], int]) -> Self:
@@ -124,11 +125,18 @@ class Lexicon:
 
     def rows(self, words: Iterable[str]) -> list[int]:
         "The entry that each of `words` falls under."
-        return [self.entries[word if word in self.entries else self._like(word)] for word in words]
+        known = self.entries.get
+        return [self._new(word) if (row := known(word)) is None else row for word in words]
 
-    def _like(self, word: str) -> Hashable:
-        spelling = word.capitalize() if word[:1].isupper() else word.lower()
-        return spelling if spelling in self.entries else narrowest(word, self.entries)
+    def _new(self, word: str) -> int:
+        row = self._recent.get(word)
+        if row is None:
+            if len(self._recent) > 50_000:
+                self._recent.clear()
+            spelling = word.capitalize() if word[:1].isupper() else word.lower()
+            entry = spelling if spelling in self.entries else narrowest(word, self.entries)
+            row = self._recent[word] = self.entries[entry]
+        return row
 
     def guess(self, word: str) -> dict[str, float]:
         "P(tag | word) with no context, likeliest first."
