@@ -27,15 +27,18 @@ from ..core.symbols import Symbols
 if TYPE_CHECKING:
     from activitygrammar.activity.model import Model
 
-# %% ../../nbs/21_cli_learn.ipynb #bd437ee6
+# %% ../../nbs/21_cli_learn.ipynb #85bbec4f
 def read_cases(file: Path, reading: Mapping[str, Any]) -> dict[str, Symbols]:
     "The cases of `file`, after telling the user how many there are."
+    from activitygrammar.reading.cutting import collapse
     from activitygrammar.reading.sequences import read_sequences
 
     cases = read_sequences(file, **reading)
     events, symbols = sum(map(len, cases.values())), set().union(*cases.values())
     counts = {"case": len(cases), "event": events, "different symbol": len(symbols)}
     note("Read " + ", ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items()) + ".")
+    if "collapse" not in reading and 4 * sum(len(collapse(s)) for s in cases.values()) < events:
+        note("Most events repeat the one before. If they are frames, use --collapse.")
     return cases
 
 

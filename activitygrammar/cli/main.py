@@ -83,9 +83,10 @@ def program() -> None:
       activitygrammar learn --help
     """
 
-# %% ../../nbs/28_cli_main.ipynb #948be381
+# %% ../../nbs/28_cli_main.ipynb #53219a97
 def main(arguments: Sequence[str] | None = None) -> None:
     "Run the command line, and exit with its status."
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     program.main(arguments, prog_name="activitygrammar")

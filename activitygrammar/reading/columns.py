@@ -16,7 +16,7 @@ import pandas as pd
 
 from ..core.errors import InputError
 
-# %% ../../nbs/10_reading_columns.ipynb #8ebfaf52
+# %% ../../nbs/10_reading_columns.ipynb #5b92dc60
 def key(name: str) -> str:
     "`name` without its capitals, spaces and punctuation."
     return re.sub(r"[\W_]+", "", name.casefold())
@@ -40,7 +40,8 @@ USUAL = {
     "time": ranks(
         "time:timestamp timestamp time datetime event_time",
         "start start_time start_timestamp start_date",
-        "complete complete_time complete_timestamp end end_time end_timestamp end_date",
+        "complete complete_time complete_timestamp complete_date "
+        "end end_time end_timestamp end_date",
         "date event_date event_timestamp ts when",
         "frame start_frame onset start_(s) time_(s)",
     ),

@@ -20,7 +20,7 @@ from .columns import USUAL, Options, Table, find, key
 from .cutting import days, stretches
 from .times import STOPWATCH, Column, Times, readings
 
-# %% ../../nbs/15_reading_events.ipynb #ddcbb41f
+# %% ../../nbs/15_reading_events.ipynb #e3643bc0
 log = logging.getLogger(__name__)
 
 
@@ -42,7 +42,7 @@ def activities(table: Table, options: Options) -> Column:
         raise table.choose("has no column with a usual name for the activity", "activity", lines)
     labels = filled(table, column, "activity")
     ALPHABET.check(labels.nunique(), f"The column {column.name!r} of {table.source}")
-    if labels.nunique() > 0.9 * len(labels) > 200:
+    if labels.nunique() > 0.9 * len(labels) and len(labels) > 200:
         raise table.choose(f"has a new {column.name!r} in nearly every row, like an id", "activity")
     if options.activity is None and key(str(column.name)) == "location":
         # A smart home has a Door in several places, and they are different sensors.
@@ -116,7 +116,7 @@ def steps(events: pd.DataFrame, lifecycle: str) -> pd.DataFrame:
     unmatched = spare.groupby(step).cumsum() > chosen.groupby(step).transform("sum")
     return events[chosen | (spare & unmatched) | ~events["stage"].isin(TRANSITIONS)]
 
-# %% ../../nbs/15_reading_events.ipynb #530563bf
+# %% ../../nbs/15_reading_events.ipynb #cbe4783f
 def gather(events: pd.DataFrame, times: Times | None, options: Options) -> dict[str, Symbols]:
     "The cases of `events` under one reading of their times."
     if times is not None:
@@ -125,14 +125,14 @@ def gather(events: pd.DataFrame, times: Times | None, options: Options) -> dict[
             start = "00:00" if options.day is True else options.day
             events = events.assign(day=days(times, start).array)
         events = events.sort_values("time", kind="stable")
-    events = steps(events, options.lifecycle)
     names = events["case"]
     if options.day:
         names = (names + "/").where(names != "", "") + events["day"]
     if options.gap is not None:
         names = (names + "/").where(names != "", "") + stretches(names, events["time"], options.gap)
     cases: dict[str, list[str]] = {name: [] for name in names.sort_index().unique()}
-    for name, activity in zip(names.tolist(), events["activity"].tolist(), strict=True):
+    kept = steps(events.assign(name=names), options.lifecycle)
+    for name, activity in zip(kept["name"].tolist(), kept["activity"].tolist(), strict=True):
         cases[name].append(activity)
     return {name or "1": tuple(symbols) for name, symbols in cases.items()}
 

@@ -147,3 +147,7 @@ def test_impossible_options(read, options, message):
 def test_doors_in_different_places_are_different_sensors(read):
     text = "Start time\tLocation\tPlace\n---\t---\t---\n1\t\tDoor\tHall\n2\tDoor\t\tKitchen\t\n"
     assert read(text, "sensors.txt") == {"1": ("Hall Door", "Kitchen Door")}
+
+
+def test_a_case_that_never_started_is_still_a_case(read):
+    assert read(LIFECYCLE + "2,a,schedule\n")["2"] == ()
