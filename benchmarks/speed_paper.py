@@ -11,6 +11,7 @@ from activitygrammar.activity.corpus import Corpus
 from activitygrammar.activity.description_length import tally_of, terms_of
 from activitygrammar.activity.noise import paper_corpus
 from activitygrammar.activity.paper_score import PaperScorer
+from activitygrammar.activity.search import search
 
 
 def fourteen_symbols():
@@ -22,9 +23,9 @@ def fourteen_symbols():
 
 
 def timed(work):
-    """The result of `work()`, and the seconds that it took."""
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
+    """The result of `work()`, and the processor seconds that it took over all cores."""
+    start = time.process_time()
+    return work(), time.process_time() - start
 
 
 def rows(data=None, sample=256):
@@ -66,6 +67,24 @@ def learning(name, sequences):
     }
 
 
+def local_loss(name, sequences):
+    """How a local search compares with the exhaustive one, where both are affordable."""
+    corpus = Corpus.of(sequences)
+    bits, symbols = PaperScorer(corpus).bits, len(corpus.alphabet)
+    exact, local = (search(corpus.alphabet, bits, budget=n) for n in (2**symbols, symbols**2))
+    same = [
+        local.scores[local.candidates[size]] - exact.scores[subset] < 1e-6
+        for size, subset in exact.candidates.items()
+    ]
+    return {
+        "log": name,
+        "subsets": len(exact.scores),
+        "scored_locally": len(local.scores),
+        "bits_lost": local.scores[local.best] - exact.scores[exact.best],
+        "candidates_matched": f"{sum(same)} of {len(same)}",
+    }
+
+
 if __name__ == "__main__":
     parser = arguments(__doc__)
     parser.add_argument("--sample", type=int, default=256, help="subsets for the plain version")
@@ -75,3 +94,5 @@ if __name__ == "__main__":
     logs = {name: paper_corpus(name) for name in ("s2", "c2")}
     logs |= {n: cases(events(options.data, n)) for n in ("sepsis", "breakfast", "bpic2012")}
     show("Learning", [learning(name, sequences) for name, sequences in logs.items()])
+    small = ("finch1", "finch2", "finch7", "gtea", "helpdesk", "traffic_fines")
+    show("Local search", [local_loss(n, cases(events(options.data, n))) for n in small])

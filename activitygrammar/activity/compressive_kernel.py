@@ -51,7 +51,7 @@ class Groups(NamedTuple):
     stack: Ints  # the first occurrence and the phrase length of each group that waits
     effort: Ints  # one number: the occurrences looked at so far
 
-# %% ../../nbs/activity/05_compressive_kernel.ipynb #ccbd2f8b
+# %% ../../nbs/activity/05_compressive_kernel.ipynb #81e7081f
 @njit(cache=True, nogil=True)
 def _file(cells: Cells, cell: int, symbol: int) -> None:
     "Put `symbol` in `cell`, which must lie after all that hold it already."
@@ -96,7 +96,7 @@ def _gather(cells: Cells, groups: Groups, symbol: int) -> int:
 def _best_phrase(cells: Cells, groups: Groups, symbol: int) -> tuple[int, int, int, int]:
     "The gain, first cell, length and count of the best phrase that begins with `symbol`."
     # Bound once here: the compiler would count references at each use inside the loop.
-    held, after, _, owner, _, _, _, lengths, weights = cells
+    held, after, _, owner, _, _, starts, lengths, weights = cells
     begin, end, link, first_of, last_of, stack, effort = groups
     best_gain, best_cell, best_length, best_count = -1, NONE, 0, 0
     stack[0], stack[1] = 0, 1
@@ -104,12 +104,14 @@ def _best_phrase(cells: Cells, groups: Groups, symbol: int) -> tuple[int, int, i
     while top and effort[0] <= MOST_EFFORT:
         top -= 2
         at, length, base = stack[top], stack[top + 1], top
-        cell, count, room, free_from, string = begin[at], 0, 0, 0, NONE
+        cell, string = begin[at], NONE
+        count = room = reach = free_from = 0
         while at != NONE:
             effort[0] += 1
             if owner[begin[at]] != string:
                 string = owner[begin[at]]
                 room += weights[string] * lengths[string]
+                reach = max(reach, starts[string + 1] - begin[at])
             if begin[at] >= free_from:
                 count += weights[string]
                 free_from = end[at] + 1
@@ -136,8 +138,10 @@ def _best_phrase(cells: Cells, groups: Groups, symbol: int) -> tuple[int, int, i
             better = held[ours] < held[theirs] if left else length < best_length
         if better:
             best_gain, best_cell, best_length, best_count = gain, cell, length, count
-        # A longer phrase covers at most `room` symbols, and pays for its rule and two names.
-        if count < 2 or room - (length + 2) - 2 < max(best_gain, 0):
+        # A longer phrase is no more frequent than this, and has at most `reach` symbols. Also it
+        # covers at most `room`, and pays for its rule and two names.
+        hope = min(reach * count - (reach + 1) - count, room - (length + 2) - 2)
+        if hope < max(best_gain, 0):
             top = base
     return best_gain, best_cell, best_length, best_count
 

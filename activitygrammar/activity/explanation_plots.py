@@ -62,7 +62,7 @@ def timeline(explanation: Explanation) -> list[Slot]:
 def _event_places(slots: list[Slot]) -> list[int]:
     return [place for place, slot in enumerate(slots) if slot.position is not None]
 
-# %% ../../nbs/activity/40_explanation_plots.ipynb #d9ffb10a
+# %% ../../nbs/activity/40_explanation_plots.ipynb #a048e3d9
 def _write_symbols(ax: Axes, slots: list[Slot], names: list[str]) -> None:
     letters = ax.get_window_extent().width / ax.figure.dpi / (len(slots) + 0.2) / INCHES
     named = list(range(len(slots)))
@@ -87,7 +87,7 @@ def plot_explanation(explanation: Explanation, ax: Axes | None = None) -> Axes:
     wanted = len(slots) * (max(longest, 6) + 2) * INCHES
     turned = longest * INCHES if wanted > 12 else 0
     ax = axes(ax, (min(max(wanted + 0.4, 5), 12), 1.1 + 0.36 * height + turned))
-    if tree:
+    if tree and explanation.sequence:
         plot_tree(tree, ax, positions=_event_places(slots), leaves=False)
     ax.axhline(0, color=NOISE_COLOUR, linewidth=0.8, zorder=0)
     for role, (colour, marker) in ROLES.items():

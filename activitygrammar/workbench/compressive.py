@@ -44,7 +44,7 @@ class Replay:
     def _play(self, work: Compression, until: int) -> Compression:
         return reduce(Compression.after, self.steps[len(work.steps) : until], work)
 
-# %% ../../nbs/31_workbench_compressive.ipynb #066d55f0
+# %% ../../nbs/31_workbench_compressive.ipynb #365b2758
 ROWS, ROW_LENGTH = 12, 30
 STYLE = f"""<style>
 .ag-steps p, .ag-steps td, .ag-steps th {{ line-height: 2; }}
@@ -84,7 +84,7 @@ def _row(replay: Replay, parts: list[Codes], phrase: Codes | None) -> str:
 
 def _table(replay: Replay, title: str, rows: Sequence[tuple[str, Codes]], step: Step | None) -> str:
     phrase = step.phrase if step else None
-    split = [
+    split: list[tuple[str, list[Codes]]] = [
         (label, list(split_at(string, phrase)) if phrase else [(code,) for code in string])
         for label, string in rows
     ]

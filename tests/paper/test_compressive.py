@@ -63,15 +63,21 @@ def test_a_long_periodic_string_is_not_quadratic():
     assert result.size < 100
 
 
+def test_nor_is_a_long_string_that_occurs_twice():
+    string = tuple(random.Random(0).choices(range(3), k=70_000))
+    assert fast_compressive({string: 2}, 3).steps[0].phrase == string
+
+
 def test_too_much_effort_is_refused(monkeypatch):
     monkeypatch.setattr(compressive_kernel, "EFFORT", Limit(100, "steps", "Cut them."))
     with pytest.raises(InputError, match="Cut them"):
         fast_compressive({(1, 2, 0) * 200: 1}, 3)
 
 
-def test_a_huge_log_is_refused_before_any_work():
+@pytest.mark.parametrize(("symbols", "events"), [(500, 20_000), (2, 300_001)])
+def test_a_huge_log_is_refused_before_any_work(symbols, events):
     draw = random.Random(0)
-    corpus = Corpus.of([[str(draw.randrange(500)) for _ in range(20_000)]])
+    corpus = Corpus.of([[str(draw.randrange(symbols)) for _ in range(events)]])
     with pytest.raises(InputError, match="default method"):
         PaperScorer(corpus)
 

@@ -155,6 +155,18 @@ def test_symbols_that_look_like_names_or_markup_stay_text():
         explanation.plot().figure.canvas.draw()
 
 
+def test_the_picture_of_a_long_sequence_goes_to_its_failure():
+    model = ag.learn([["a", "b"] * 400], method="paper", keep=["a", "b"])
+    html = model.explain(["a", "b"] * 300 + ["z"] + ["a", "b"] * 300)._repr_html_()
+    assert ">600 unexpected<" in html and ">100<" not in html
+
+
+def test_an_empty_case_is_explained_and_drawn():
+    explanation = ag.learn([[], ["a"]], method="paper").explain([])
+    assert explanation.tree.leaves() == () and "no deviations" in explanation._repr_html_()
+    explanation.plot().figure.canvas.draw()
+
+
 def test_saved_and_loaded(model, tmp_path):
     model.candidate(2).save(tmp_path / "two.agm")
     loaded = ag.load(tmp_path / "two.agm")
