@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/00_api.ipynb #67c7bbaf
+# %% ../nbs/00_api.ipynb #7eaaa05d
 from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from activitygrammar.activity.explanation import Explanation as Explanation
     from activitygrammar.activity.model import Model as Model
     from activitygrammar.activity.noise import corrupt as corrupt
+    from activitygrammar.core.chart import ParseError as ParseError
     from activitygrammar.core.errors import InputError as InputError
     from activitygrammar.core.grammar import Grammar as Grammar
     from activitygrammar.core.grammar import Rule as Rule
@@ -33,10 +34,11 @@ if TYPE_CHECKING:
     from activitygrammar.reading.frames import read_recordings as read_recordings
     from activitygrammar.reading.frames import write_frames as write_frames
     from activitygrammar.reading.sequences import read_sequences as read_sequences
+    from activitygrammar.workbench.chart import explore_chart as explore_chart
     from activitygrammar.workbench.compressive import watch_compressive as watch_compressive
     from activitygrammar.workbench.explorer import explore as explore
 
-# %% ../nbs/00_api.ipynb #1fb00b12
+# %% ../nbs/00_api.ipynb #54860c52
 __version__ = _metadata.version("activitygrammar")
 __getattr__, __dir__, __all__ = _lazy.attach(
     "activitygrammar",
@@ -46,6 +48,7 @@ __getattr__, __dir__, __all__ = _lazy.attach(
         "activity.explanation": ["Deviation", "Explanation"],
         "activity.model": ["Model"],
         "activity.noise": ["corrupt"],
+        "core.chart": ["ParseError"],
         "core.errors": ["InputError"],
         "core.grammar": ["Grammar", "Rule"],
         "core.symbols": ["END", "UNKNOWN", "Nonterminal"],
@@ -56,6 +59,7 @@ __getattr__, __dir__, __all__ = _lazy.attach(
         "reading.frames": ["read_frames", "read_recordings", "write_frames"],
         "reading.sequences": ["read_sequences"],
         "workbench.compressive": ["watch_compressive"],
+        "workbench.chart": ["explore_chart"],
         "workbench.explorer": ["explore"],
     },
 )

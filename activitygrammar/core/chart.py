@@ -5,13 +5,13 @@
 # %% auto #0
 __all__ = ['ParseError', 'to_bits', 'Chart']
 
-# %% ../../nbs/core/09a_chart.ipynb #58668159
+# %% ../../nbs/core/09a_chart.ipynb #ff790fdf
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numba import njit
@@ -23,6 +23,9 @@ from .inside import Cells, Input, input_of
 from .notation import write_symbol
 from .symbols import END, UNKNOWN, Mark, Nonterminal, Symbols, as_symbols
 from .tables import grouped
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 # %% ../../nbs/core/09a_chart.ipynb #16f0b84d
 class ParseError(InputError):
@@ -45,7 +48,7 @@ class ParseError(InputError):
             f"expected {options}, but found {name(self.symbol)}."
         )
 
-# %% ../../nbs/core/09a_chart.ipynb #902b4dff
+# %% ../../nbs/core/09a_chart.ipynb #10a1dc8a
 def to_bits(weight: float) -> float:
     "A natural logarithm of a probability, as bits."
     return 0.0 - float(weight) / math.log(2)
@@ -65,7 +68,9 @@ class Chart:
         "The chart of `sequence`. A symbol that the grammar does not name is read as `UNKNOWN`."
         symbols = as_symbols(sequence)
         kind = {symbol: i for i, symbol in enumerate(dict.fromkeys(symbols))}
-        kinds = [_terminals(grammar, {symbol: 1.0}) for symbol in kind]
+        number = grammar.tables.binary.number
+        terminals = (number.get(symbol) or number.get(UNKNOWN) for symbol in kind)
+        kinds = [{terminal: 0.0} if terminal else {} for terminal in terminals]
         return cls(grammar, symbols, input_of(grammar.tables, kinds, [kind[s] for s in symbols]))
 
     @classmethod
@@ -112,8 +117,15 @@ class Chart:
         return to_bits(self.weight(self.grammar.start, 0, len(self.sequence)))
 
     def cell(self, start: int, end: int) -> dict[Nonterminal, float]:
-        "The bits of each phrase that covers `sequence[start:end]`, fewest first."
-        bits = {a: to_bits(self.weight(a, start, end)) for a in self.grammar.nonterminals}
+        "The bits of each phrase over `sequence[start:end]`, fewest first. See also `unpruned`."
+        heads: Iterable[Nonterminal] = self.grammar.nonterminals
+        if 0 <= start < end <= len(self.sequence):
+            tables, items = self.grammar.tables, self.sums.items
+            symbol_of = tables.total.nodes.symbol
+            starts, nodes = divmod(items.key[slice(*items.first[end : end + 2])], len(symbol_of))
+            found = (tables.binary.symbols[s] for s in np.unique(symbol_of[nodes[starts == start]]))
+            heads = [symbol for symbol in found if isinstance(symbol, Nonterminal)]
+        bits = {head: to_bits(self.weight(head, start, end)) for head in heads}
         return {a: bits[a] for a in sorted(bits, key=bits.__getitem__) if bits[a] < math.inf}
 
     @cached_property
@@ -134,6 +146,12 @@ class Chart:
         total = np.logaddexp.reduce(list(weights.values()))
         likeliest = sorted(weights, key=weights.__getitem__, reverse=True)
         return {symbol: math.exp(weights[symbol] - total) for symbol in likeliest}
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        "Draw the chart as a heat map."
+        from activitygrammar.core.chart_plots import plot_chart
+
+        return plot_chart(self, ax)
 
     def __repr__(self) -> str:
         return f"<Chart of {len(self.sequence):,} symbols>"

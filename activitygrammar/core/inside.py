@@ -5,11 +5,14 @@
 # %% auto #0
 __all__ = ['CHART_SIZE', 'CHART_WORK', 'Input', 'input_of', 'Items', 'Cells']
 
-# %% ../../nbs/core/08_inside.ipynb #98e42f22
+# %% ../../nbs/core/08_inside.ipynb #c39881dd
 import heapq
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import accumulate, chain
+from operator import or_
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -20,7 +23,7 @@ from .binary import Floats, Ints
 from .errors import Limit
 from .tables import NONE, Tables
 
-# %% ../../nbs/core/08_inside.ipynb #14c8096d
+# %% ../../nbs/core/08_inside.ipynb #9901576a
 CHART_SIZE = Limit(
     100_000_000,
     "entries at the rate that it is growing",
@@ -46,21 +49,46 @@ def input_of(tables: Tables, kinds: Sequence[Mapping[int, float]], kind: Sequenc
     "The input that has the terminals and weights `kinds[kind[i]]` at position `i`."
     nodes = tables.best.nodes
     CHART_SIZE.check(len(kinds) * len(nodes.symbol) / 4, "The chart")
-    lookahead = np.zeros((len(kinds) + 1, 2, len(nodes.symbol)), dtype=np.bool_)
-    for rows, terminals in zip(lookahead, kinds, strict=False):
-        for terminal in terminals:
-            rows |= tables.lookahead(terminal)
+    nothing = np.zeros((2, len(nodes.symbol)), dtype=np.bool_)
+    lookahead = [reduce(or_, map(tables.lookahead, ts)) if ts else nothing for ts in kinds]
     # After the last symbol anything may come, so the chart can also say what is expected.
-    lookahead[-1] = True
+    lookahead.append(~nothing)
     return Input(
         np.array([*kind, len(kinds)], dtype=np.int64),
-        np.cumsum([0, *map(len, kinds)], dtype=np.int64),
-        nodes.outer[[terminal for terminals in kinds for terminal in terminals]],
+        np.array([0, *accumulate(map(len, kinds))], dtype=np.int64),
+        nodes.outer[np.fromiter(chain(*kinds), np.int64)],
         np.array([weight for terminals in kinds for weight in terminals.values()], np.float64),
-        lookahead,
+        np.array(lookahead),
     )
 
-# %% ../../nbs/core/08_inside.ipynb #408436ea
+# %% ../../nbs/core/08_inside.ipynb #8354ca18
+@njit(cache=True, nogil=True)
+def _add(peak: Floats, ratio: Floats, goal: int, term: float, best: bool) -> None:
+    old, scaled = peak[goal], 1.0
+    if not best and old > -np.inf:
+        small = math.exp(-abs(term - old))
+        scaled = ratio[goal] * small + 1 if term > old else ratio[goal] + small
+    peak[goal], ratio[goal] = max(old, term), scaled
+
+
+@njit(cache=True, nogil=True)
+def _longer(array: Any, needed: int) -> Any:
+    longer = np.empty(2 * needed, array.dtype)
+    for i in range(len(array)):
+        longer[i] = array[i]
+    return longer
+
+
+@njit(cache=True, nogil=True)
+def _foreseen(history: Ints, j: int, limit: int) -> float:
+    "Where a count is heading by the end, if it is large and goes on growing by the same power."
+    if history[j] < limit / 50 or j < 16:
+        return float(history[j])
+    # The slower of the last two doublings, so that one busy position is not taken for a trend.
+    doubling = min(history[j] / (history[j // 2] + 1), history[j // 2] / (history[j // 4] + 1))
+    return float(history[j] * (len(history) / (j + 1)) ** math.log2(min(max(doubling, 1), 8)))
+
+
 @njit(cache=True, nogil=True)
 def _fill(
     rules: Any, first_rule: Ints, corners: Ints, first_corner: Ints, text: Any, settings: Any
@@ -68,35 +96,30 @@ def _fill(
     head, _, right, weight = rules
     kind, first_terminal, terminal, terminal_weight, lookahead = text
     start, best, everything, most_size, most_work = settings
-    n, size = len(kind) - 1, len(first_rule) - 1
-    goal_node, peak, ratio = [0][:0], [0.0][:0], [0.0][:0]
-    wait_goal, wait_weight, first_wait = [np.int32(0)][:0], [0.0][:0], [0]
-    item_key, item_weight = [0][:0], [0.0][:0]
+    n, size, room = len(kind) - 1, len(first_rule) - 1, 1024
+    goal_node, goal_start = np.empty(room, np.int32), np.empty(room, np.int32)
+    peak, ratio, first_wait = np.empty(room), np.empty(room), np.zeros(room, np.int32)
+    wait_goal, wait_weight = np.empty(room, np.int32), np.empty(room)
+    new_node, new_goal = np.empty(room, np.int32), np.empty(room, np.int32)
+    new_weight, item_key, item_weight = np.empty(room), np.empty(room, np.int64), np.empty(room)
     first_goal, first_item = np.zeros(n + 2, np.int64), np.zeros(n + 2, np.int64)
-    furthest, queued = np.zeros(n + 1, np.int64), np.zeros(n + 1, np.bool_)
-    goal_of, predicted_at = np.full(size, -1), np.full(size, -1)
+    furthest, queued_at = np.zeros(n + 1, np.int64), np.zeros(n + 1, np.int64)
+    size_at, work_at = np.zeros(n + 1, np.int64), np.zeros(n + 1, np.int64)
+    goal_of, predicted_at = np.zeros(size, np.int64) - 1, np.zeros(size, np.int64) - 1
     waiting, stack = np.zeros(size, np.int64), np.zeros(size, np.int64)
-    origins, new_waits, wait_origin = [0][:0], [(0, 0, 0, 0.0)][:0], [np.int32(0)][:0]
-    work = checked_at = checked_size = checked_work = reached = 0
-    size_ahead = work_ahead = 0.0
-
-    def add(goal: int, term: float) -> None:
-        if best:
-            peak[goal] = max(peak[goal], term)
-        elif term > peak[goal]:
-            ratio[goal] = ratio[goal] * math.exp(peak[goal] - term) + 1
-            peak[goal] = term
-        else:
-            ratio[goal] += math.exp(term - peak[goal])
+    origins = [0][:0]
+    goals, waits, items, work, reached = 0, 0, 0, 0, 0
+    foreseen = 0.0, 0.0
 
     for j in range(n + 1):
         begins, follows = lookahead[kind[j], 0], lookahead[kind[j], 1]
+        new = 0
 
         # Scan. `goal_of` still holds the goals of the position before.
         if j > 0:
             for t in range(first_terminal[kind[j - 1]], first_terminal[kind[j - 1] + 1]):
                 if predicted_at[terminal[t]] == j - 1:
-                    add(goal_of[terminal[t]], terminal_weight[t])
+                    _add(peak, ratio, goal_of[terminal[t]], terminal_weight[t], best)
                     reached = j
             if reached < j and not everything:
                 break
@@ -105,41 +128,46 @@ def _fill(
         # Complete, from the latest origin back to the earliest.
         while origins:
             i = -heapq.heappop(origins)
-            queued[i] = False
             low, high = first_goal[i], first_goal[i + 1]
             work += high - low
+            needed = items + high - low
+            if needed > len(item_key):
+                item_key, item_weight = _longer(item_key, needed), _longer(item_weight, needed)
+            needed = new + len(head)
+            if needed > len(new_node):
+                new_node, new_goal = _longer(new_node, needed), _longer(new_goal, needed)
+                new_weight = _longer(new_weight, needed)
             for goal in range(low, high):
                 goal_of[goal_node[goal]] = goal
             for goal in range(high - 1, low - 1, -1):
                 node, inside = goal_node[goal], peak[goal]
-                if inside == -np.inf:
+                peak[goal] = -np.inf
+                if inside == -np.inf or not follows[node]:
                     continue
-                if not best:
+                if not best and ratio[goal] > 1:
                     inside += math.log(ratio[goal])
-                peak[goal], ratio[goal] = -np.inf, 0.0
-                if not follows[node]:
-                    continue
-                item_key.append(i * size + node)
-                item_weight.append(inside)
+                item_key[items], item_weight[items] = i * size + node, inside
+                items += 1
                 for r in range(first_rule[node], first_rule[node + 1]):
                     parent = goal_of[head[r]]
                     if low <= parent < high:
                         if right[r] == NONE:
-                            add(parent, weight[r] + inside)
+                            _add(peak, ratio, parent, weight[r] + inside, best)
                         elif begins[right[r]]:
-                            new_waits.append((right[r], parent, i, weight[r] + inside))
-                            furthest[i] = j
+                            new_node[new], new_goal[new] = right[r], parent
+                            new_weight[new], furthest[i] = weight[r] + inside, j
+                            waiting[right[r]] += 1
+                            new += 1
                 work += first_wait[goal + 1] - first_wait[goal]
                 for w in range(first_wait[goal], first_wait[goal + 1]):
-                    add(wait_goal[w], wait_weight[w] + inside)
-                    if not queued[wait_origin[w]]:
-                        queued[wait_origin[w]] = True
-                        heapq.heappush(origins, -np.int64(wait_origin[w]))
-        first_item[j + 1 : j + 3] = len(item_key)
+                    parent = wait_goal[w]
+                    if peak[parent] == -np.inf and queued_at[goal_start[parent]] != j:
+                        queued_at[goal_start[parent]] = j
+                        heapq.heappush(origins, -np.int64(goal_start[parent]))
+                    _add(peak, ratio, parent, wait_weight[w] + inside, best)
+        first_item[j + 1] = items
 
         # Predict what is waited for, and all that it can begin with.
-        for node, _parent, _origin, _term in new_waits:
-            waiting[node] += 1
         depth = 0
         for node in range(size):
             if waiting[node] or everything or (j == 0 and node == start):
@@ -154,41 +182,37 @@ def _fill(
                     depth += 1
 
         # Number the new goals, and sort the new waits under them by counting.
+        needed = goals + size + 1
+        if needed > len(goal_node):
+            goal_node, goal_start = _longer(goal_node, needed), _longer(goal_start, needed)
+            peak, ratio = _longer(peak, needed), _longer(ratio, needed)
+            first_wait = _longer(first_wait, needed)
+        needed = waits + new
+        if needed > len(wait_goal):
+            wait_goal, wait_weight = _longer(wait_goal, needed), _longer(wait_weight, needed)
         for node in range(size):
             if predicted_at[node] == j:
-                goal_of[node] = len(goal_node)
-                goal_node.append(node)
-                peak.append(-np.inf)
-                ratio.append(0.0)
-                first_wait.append(first_wait[-1] + waiting[node])
-        first_goal[j + 1] = len(goal_node)
-        for _wait in new_waits:
-            wait_goal.append(np.int32(0))
-            wait_origin.append(np.int32(0))
-            wait_weight.append(0.0)
-        for node, parent, origin, term in new_waits:
-            waiting[node] -= 1
-            w = first_wait[goal_of[node]] + waiting[node]
-            wait_goal[w], wait_origin[w], wait_weight[w] = np.int32(parent), np.int32(origin), term
-        new_waits.clear()
+                goal_of[node], goal_node[goals], goal_start[goals] = goals, node, j
+                peak[goals], ratio[goals] = -np.inf, 0.0
+                waits += waiting[node]
+                goals += 1
+                first_wait[goals] = waits
+        first_goal[j + 1] = goals
+        for k in range(new):
+            waiting[new_node[k]] -= 1
+            w = first_wait[goal_of[new_node[k]]] + waiting[new_node[k]]
+            wait_goal[w], wait_weight[w] = new_goal[k], new_weight[k]
 
-        # Give up early on a chart that is heading past a limit.
-        entries = 2 * len(goal_node) + len(wait_goal) + len(item_key)
-        size_ahead, work_ahead = float(entries), float(work)
-        if j >= 1.25 * checked_at + 16:
-            if entries > most_size / 50 or work > most_work / 50:
-                size_ahead += (entries - checked_size) * (n - j) / (j - checked_at)
-                work_ahead += (work - checked_work) * (n - j) / (j - checked_at)
-            checked_at, checked_size, checked_work = j, entries, work
-        if size_ahead > most_size or work_ahead > most_work:
+        size_at[j], work_at[j] = 2 * goals + waits + items, work
+        foreseen = _foreseen(size_at, j, most_size), _foreseen(work_at, j, most_work)
+        if foreseen[0] > most_size or foreseen[1] > most_work:
             break
 
-    items = first_item, np.array(item_key), np.array(item_weight), furthest
-    kept = 0 if best else len(wait_goal)  # only sums are used to predict
-    waits = np.array(first_wait), np.array(wait_goal[:kept]), np.array(wait_weight[:kept])
-    return items, (first_goal, np.array(goal_node)), waits, reached, size_ahead, work_ahead
+    found = first_item, item_key[:items], item_weight[:items], furthest
+    hanging = first_wait[: goals + 1], wait_goal[:waits], wait_weight[:waits]
+    return found, (first_goal, goal_node[:goals]), hanging, reached, foreseen
 
-# %% ../../nbs/core/08_inside.ipynb #ad55813a
+# %% ../../nbs/core/08_inside.ipynb #274d447a
 class Items(NamedTuple):
     "The phrases found; and for each start, the furthest end of a rule's left child."
 
@@ -203,8 +227,8 @@ class Cells:
     "A filled chart, as arrays, and the number of symbols that could be read."
 
     items: Items
-    goals: tuple[Ints, Ints]
-    waits: tuple[Ints, NDArray[np.int32], Floats]
+    goals: tuple[Ints, NDArray[np.int32]]
+    waits: tuple[NDArray[np.int32], NDArray[np.int32], Floats]
     reached: int
 
     @classmethod
@@ -216,7 +240,7 @@ class Cells:
         start = int(program.nodes.outer[tables.start])
         settings = start, best, everything, CHART_SIZE.most, CHART_WORK.most
         grammar = tuple(program.rules), program.first_rule, program.corners, program.first_corner
-        items, goals, waits, reached, size, work = _fill(*grammar, tuple(text), settings)
+        items, goals, waits, reached, (size, work) = _fill(*grammar, tuple(text), settings)
         subject = f"The chart of {len(text.kind) - 1:,} symbols"
         CHART_SIZE.check(size, subject)
         CHART_WORK.check(work, subject)

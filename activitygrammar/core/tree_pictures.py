@@ -15,7 +15,7 @@ from .railroad import label
 from .symbols import Nonterminal
 from .trees import Token, Tree, tree_of
 
-# %% ../../nbs/core/34_tree_pictures.ipynb #7e4dcbb2
+# %% ../../nbs/core/34_tree_pictures.ipynb #517d972a
 def _shallow(tokens: Iterable[Token], deepest: int) -> Iterator[Token]:
     depth = 0
     for token in tokens:
@@ -25,18 +25,23 @@ def _shallow(tokens: Iterable[Token], deepest: int) -> Iterator[Token]:
         depth -= token is None
 
 
-def simplified(tree: Tree, deepest: int = 12) -> tuple[Tree, int]:
-    "`tree` as it is drawn, and how many phrases were too deep to keep."
+def _tidy(tree: Tree) -> list[Token]:
     tokens: list[Token] = []
     for token in tree.flatten_loops().tokens():
         if token is None and len(tokens) > 1 and isinstance(tokens[-1], Nonterminal):
             tokens.pop()
         else:
             tokens.append(token)
+    return tokens
+
+
+def simplified(tree: Tree, deepest: int = 12, exact: bool = False) -> tuple[Tree, int]:
+    "`tree` as drawn, and how many phrases were too deep. If `exact`, loops and empty phrases stay."
+    tokens = tree.tokens() if exact else _tidy(tree)
     kept = list(_shallow(tokens, max(deepest, 1)))
     return tree_of(kept), (len(tokens) - len(kept)) // 2
 
-# %% ../../nbs/core/34_tree_pictures.ipynb #2ca95450
+# %% ../../nbs/core/34_tree_pictures.ipynb #be68ac6c
 _PHRASE = (
     f'<div style="border:1px solid {ORANGE};background:{ORANGE}14;border-radius:3px;margin:2px;'
     'padding:1px 2px;min-width:0"><div style="font:bold 11px/16px monospace;padding:0 3px">{}</div>'
@@ -44,9 +49,9 @@ _PHRASE = (
 )
 
 
-def tree_html(tree: Tree, deepest: int = 12, longest: int = 400) -> str:
+def tree_html(tree: Tree, deepest: int = 12, longest: int = 400, exact: bool = False) -> str:
     "`tree` as nested boxes, down to `deepest` levels and up to `longest` symbols."
-    drawn, hidden = simplified(tree, deepest)
+    drawn, hidden = simplified(tree, deepest, exact)
     parts, depth, shown = [], 0, 0
     for token in drawn.tokens():
         if token is None:
