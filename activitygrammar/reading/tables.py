@@ -71,7 +71,7 @@ def table_of_rows(source: str, rows: Iterable[Row], options: Options, unit: str 
             kept.append([cells[i] for i in wanted])
     return Table.of(source, header, pd.DataFrame(kept, index=lines, columns=wanted), unit)
 
-# %% ../../nbs/11_reading_tables.ipynb #eff6b609
+# %% ../../nbs/11_reading_tables.ipynb #9c72b6a2
 SEPARATORS = "\t;|,"
 
 
@@ -96,8 +96,11 @@ def top_rows(text: str) -> list[list[str]]:
 def delimited_rows(source: str, lines: Sequence[str], first: int) -> Iterator[Row]:
     "The rows of `lines`, from the header at index `first`."
     separator = separator_of(lines[first])
-    padding = re.compile(rf'" +(?=[{separator}]|$)')
-    unpadded = (padding.sub('"', line) + "\n" for line in lines[first:])
+    # A strict reader notices a lost quote, but also objects to spaces after a closing one.
+    quoted_cell = rf'(?m)((?:^|[{separator}]) *"(?:[^"]|"")*+") *'
+    body = "\n".join(lines[first:])
+    body = re.sub(quoted_cell, r"\1", body) if '" ' in body else body
+    unpadded = (line + "\n" for line in body.split("\n"))
     reader = csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=True)
     line = first + 1
     try:
