@@ -28,12 +28,12 @@ from ..core.symbols import Symbols, as_symbols
 if TYPE_CHECKING:
     from activitygrammar.activity.repair import Repairer
 
-# %% ../../nbs/activity/22_channel_model.ipynb #50fc4b8c
+# %% ../../nbs/activity/22_channel_model.ipynb #c8d64285
 ESCAPE_ARRAYS = ("rate", "shares", "jumps", "anywhere", "anything")
 
 
 class ChannelModel(Model):
-    "Noise as a channel, and a grammar of the other symbols that gives every sequence a probability."
+    "A noise channel, a grammar of the other symbols, and a probability for every sequence."
 
     method = "channel"
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Options', 'Channel', 'RunningCase', 'full_grammar']
 
-# %% ../../nbs/activity/20_full_model.ipynb #00fe5a2c
+# %% ../../nbs/activity/20_full_model.ipynb #83af9ed8
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from .escape import Escape
 from .search import Subset
 from ..core.grammar import Grammar
 from ..core.rules import Rule
-from ..core.symbols import END, UNKNOWN, Mark, Nonterminal, Symbol, as_symbols
+from ..core.symbols import UNKNOWN, Mark, Nonterminal, Symbol, as_symbols
 
 # %% ../../nbs/activity/20_full_model.ipynb #45e13c2d
 @dataclass(frozen=True)

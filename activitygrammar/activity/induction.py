@@ -4,11 +4,12 @@
 
 # %% auto #0
 __all__ = ['NAMING', 'RATE', 'FEWEST_USES', 'MOST_FOR_A_SYMBOL', 'MOST_ROLES', 'STICKINESS', 'MOST_ROUNDS', 'transition_price',
-           'description_length', 'one_role_each', 'split', 'paying_merges', 'merge', 'rounds', 'induce']
+           'description_length', 'one_role_each', 'split', 'paying_merges', 'merge', 'decide_late', 'rounds', 'induce']
 
-# %% ../../nbs/activity/14_induction.ipynb #527de707
+# %% ../../nbs/activity/14_induction.ipynb #ce8f1070
 import math
 from collections.abc import Iterator
+from itertools import permutations
 
 import numpy as np
 from numba import njit
@@ -113,7 +114,43 @@ def merge(stream: Stream, roles: Roles) -> Roles:
         roles = settle(stream, roles, smoothed(roles), steps=2)
     return roles
 
-# %% ../../nbs/activity/14_induction.ipynb #744a3570
+# %% ../../nbs/activity/14_induction.ipynb #645aef51
+def _entropy(row: Matrix) -> float:
+    used = row[row > 1e-9]
+    return float(used @ np.log2(row.sum() / used))
+
+
+def _divert(counts: Matrix, source: int, old: int, new: int) -> bool:
+    "Send the traffic from `source` to `old` to `new` instead, if that pays."
+    flow, rows = counts[source, old], sorted({source, old, new})
+    if min(flow, counts[source, new]) < 0.5:
+        return False
+    before, uses = counts[rows], counts[[old, new]].sum(axis=1)
+    moved = counts[old] * min(flow / uses[0], 1)
+    stayed = counts[new] * min(counts[source, new] / uses[1], 1)
+    loss = _entropy(counts[new] + moved) - _entropy(stayed + moved) - _entropy(counts[new] - stayed)
+    counts[old] -= moved
+    counts[new] += moved
+    counts[source, [old, new]] = 0, counts[source, old] + counts[source, new]
+    if pays := loss < (transition_price(before) - transition_price(counts[rows])).sum():
+        return bool(pays)
+    counts[rows] = before
+    return False
+
+
+def decide_late(stream: Stream, roles: Roles) -> Roles:
+    "`roles` without the early decisions that do not pay."
+    counts, changed = roles.counts.copy(), False
+    for source, row in enumerate(roles.counts):
+        for old, new in permutations(sorted(np.flatnonzero(row >= 0.5), key=lambda j: row[j]), 2):
+            if roles.symbol[old] == roles.symbol[new]:
+                changed |= _divert(counts, source, old, new)
+    if not changed:
+        return roles
+    roles = Roles(roles.symbol, counts)
+    return merge(stream, settle(stream, roles, smoothed(roles), steps=2))
+
+# %% ../../nbs/activity/14_induction.ipynb #98ee3bfd
 STICKINESS, MOST_ROUNDS = (2, 1, 3), 10
 
 
@@ -126,6 +163,7 @@ def rounds(stream: Stream, seed: tuple[int, ...]) -> Iterator[tuple[float, Roles
         if turn == MOST_ROUNDS or (turn >= 3 and min(history[-3:]) > 0.999 * min(history[:-3])):
             return
         roles = merge(stream, split(stream, roles, STICKINESS[turn % 3], rng))
+        roles = decide_late(stream, roles)
 
 
 def _best_round(stream: Stream, seed: tuple[int, ...]) -> tuple[float, Roles]:
