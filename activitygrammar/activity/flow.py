@@ -63,14 +63,14 @@ def _ways_out(counts: Matrix) -> list[tuple[int, int]]:
     paths = nx.single_source_dijkstra_path(backwards, 0)
     return [(max(role, 0), path[-2]) for role, path in paths.items() if role]
 
-# %% ../../nbs/activity/15_flow.ipynb #270d648c
+# %% ../../nbs/activity/15_flow.ipynb #bfad4009
 Branches: TypeAlias = Counter[int]
 FINISH = 0
 
 
 @dataclass
 class Flow:
-    "Steps (numbered from 1) with their symbols and forks, and forks (negative) with their branches."
+    "Steps (positive numbers) with their symbols and forks; forks (negative) with their branches."
 
     start: int
     steps: dict[int, tuple[str, int]]

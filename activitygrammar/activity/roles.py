@@ -81,7 +81,7 @@ def smoothed(roles: Roles, discount: float = DISCOUNT) -> Matrix:
     kept, spare = discounted(roles.counts, discount)
     return np.asarray(kept + spare[:, None] * guess[roles.symbol])
 
-# %% ../../nbs/activity/13_roles.ipynb #a7988d5e
+# %% ../../nbs/activity/13_roles.ipynb #abda4721
 NEGLIGIBLE = 1e-7
 
 
@@ -154,9 +154,9 @@ def _expect(
             beta, earlier = earlier, beta
     return bits, counts, losses
 
-# %% ../../nbs/activity/13_roles.ipynb #2ff79091
+# %% ../../nbs/activity/13_roles.ipynb #2f90afb1
 def expect(stream: Stream, roles: Roles, moves: Matrix) -> tuple[float, Roles]:
-    "The bits of `stream` under the probabilities `moves`, and the counts that they lead us to expect."
+    "The bits of `stream` under the probabilities `moves`, and the counts that they imply."
     arrays = stream.symbols, stream.starts, stream.weights
     bits, counts, _ = _expect(*arrays, roles.first, moves, np.zeros(0))
     return bits, Roles(roles.symbol, counts)

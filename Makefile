@@ -1,0 +1,47 @@
+# Each target sets up what it needs in a virtual environment, .venv.
+PYTHON ?= python3
+VENV ?= .venv
+export PATH := $(abspath $(VENV))/bin:$(PATH)
+
+.PHONY: demo lab test export check browser docs
+
+demo: $(VENV)/.with-package
+	@activitygrammar learn --example
+
+lab: $(VENV)/.with-lab
+	jupyter lab --notebook-dir nbs nbs/tutorials/00_workbench.ipynb
+
+test: $(VENV)/.with-dev
+	pytest -q
+	python tests/run_notebooks.py
+
+export: $(VENV)/.with-dev
+	ruff format -q
+	nbdev-clean
+	nbdev-export
+
+check: $(VENV)/.with-dev
+	ruff check
+	ruff format --check
+	ruff check --isolated --select F,E4 --per-file-ignores '__init__.py:F401' activitygrammar
+	mypy
+	.ci/in-sync
+
+browser: $(VENV)/.with-dev $(VENV)/.with-lab $(VENV)/.with-browser
+	pytest -q -m browser tests/browser
+
+docs: $(VENV)/.with-dev
+	@command -v quarto >/dev/null || { echo "Install Quarto first: it builds the site."; exit 1; }
+	nbdev-readme
+	nbdev-docs
+
+$(VENV)/pyvenv.cfg:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.with-package: settings.ini | $(VENV)/pyvenv.cfg
+	$(VENV)/bin/python -m pip install -q -e .
+	@touch $@
+
+$(VENV)/.with-%: settings.ini | $(VENV)/pyvenv.cfg
+	$(VENV)/bin/python -m pip install -q -e '.[$*]'
+	@touch $@
