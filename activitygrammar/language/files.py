@@ -24,7 +24,7 @@ from ..core.symbols import Nonterminal
 from ..core.text import read_text
 from ..core.trees import Token, Tree, tree_of
 
-# %% ../../nbs/language/08_files.ipynb #594e922e
+# %% ../../nbs/language/08_files.ipynb #ad430ba7
 Pair: TypeAlias = tuple[str, str]
 Column: TypeAlias = int | str | None
 
@@ -48,8 +48,8 @@ def conllu_pairs(lines: Iterable[str], word: Column, tag: Column) -> Iterator[Pa
                 token = parse_line(line, DEFAULT_FIELDS, parsers)
             except ParseException as error:
                 raise fault(number, f"this is not CoNLL-U. {error}") from error
-            if len(token) != len(DEFAULT_FIELDS):
-                raise fault(number, f"CoNLL-U has 10 columns, and this line has {len(token)}.")
+            if (found := max(len(token), line.count("\t") + 1)) != len(DEFAULT_FIELDS):
+                raise fault(number, f"CoNLL-U has 10 columns, and this line has {found}.")
             if isinstance(token["id"], tuple):
                 continue
             if token["id"] != expected:
@@ -71,7 +71,7 @@ def column_index(column: int | str, names: Iterable[str], line: int) -> int:
         return column - 1
     raise fault(line, f"there is no column {column!r} among these {len(known)}: {known}.")
 
-# %% ../../nbs/language/08_files.ipynb #63138873
+# %% ../../nbs/language/08_files.ipynb #f622d5f9
 Row: TypeAlias = tuple[int, list[str]]  # a line's number and its cells
 
 
@@ -100,14 +100,14 @@ def usual_width(rows: Iterable[list[str]]) -> tuple[int, int]:
 
 def table_rows(lines: list[str]) -> Iterator[Row]:
     "Each row of a table, with no cells if it is blank. All others have the same number."
-    dividers = "\t" if any("\t" in line.strip() for line in lines) else ",;| "
-    divider = max(dividers, key=lambda d: usual_width(split_lines(lines[:2000], d))[0])
+    sample = [line for line in lines[:2000] if not line.startswith("# ")]
+    divider = max("\t,;| ", key=lambda d: usual_width(split_lines(sample, d))[0])
     rows = split_lines(lines, divider)
     _, width = usual_width(rows)
     for number, (line, row) in enumerate(zip(lines, rows, strict=True), 1):
-        if not any(row) or row[0] == "-DOCSTART-":
+        if not any(row) or row[0] == "-DOCSTART-" or (number == 1 and line[:-1] == "sep="):
             yield number, []
-        elif re.match(r"# *[\w ]+ = ", line) or (line[0] == "#" and len(row) != width):
+        elif re.match(r"# *[\w ]+ = ", line) or (re.match(r"# +\S", line) and len(row) != width):
             if divider == "\t" and "\t" in line:
                 raise fault(number, f"expected {width} columns, and found {len(row)}.")
         elif len(row) < width or any(row[width:]):
@@ -115,7 +115,7 @@ def table_rows(lines: list[str]) -> Iterator[Row]:
         else:
             yield number, row[:width]
 
-# %% ../../nbs/language/08_files.ipynb #75442649
+# %% ../../nbs/language/08_files.ipynb #9e5226f2
 WORD_NAMES = ("word", "words", "token", "tokens", "form")
 TAG_NAMES = ("upos", "pos", "pos_tag", "tag", "tags", "label", "xpos")
 SENTENCE_NAMES = ("sentence", "sentence #", "sentence_id", "sentence id", "sent_id")
@@ -137,6 +137,8 @@ def column_pairs(lines: list[str], word: Column, tag: Column) -> Iterator[Pair |
         word_name = tag_name = sentence_name = None
     if not (word or word_name) and all(row[0].isdigit() for _, row in rows if row):
         raise fault(first, "the first column is all numbers. Choose columns with word= and tag=.")
+    if all(re.fullmatch(r".+/\w+", cell) for _, row in rows for cell in row):
+        raise fault(first, "this is word/tag text. Put each word and tag on a line, in columns.")
     words = column_index(word or word_name or 1, names, first)
     tags = column_index(tag or tag_name or 2, names, first)
     if words == tags:
@@ -148,7 +150,7 @@ def column_pairs(lines: list[str], word: Column, tag: Column) -> Iterator[Pair |
             sentence = label
             yield None
         if row and not (row[words] and row[tags]):
-            raise fault(number, f"the {'tag' if row[words] else 'word'} is missing.")
+            raise fault(number, f"the {'tag' if row[words] else 'word'} is missing from {row}.")
         if row:
             yield row[words], row[tags]
 
@@ -172,17 +174,16 @@ def read_tagged(path: PathLike, tag: Column = None, word: Column = None) -> list
         raise InputError(f"{path} has no tagged words.")
     return [list(filter(None, group)) for present, group in groupby(pairs, bool) if present]
 
-# %% ../../nbs/language/08_files.ipynb #506d7f8e
+# %% ../../nbs/language/08_files.ipynb #63bc4d23
 def bracket_tokens(text: str) -> Iterator[tuple[int, Token]]:
     "Each label, word and closing bracket of `text`, with its line. No label is the label ''."
     line = 1
-    for match in re.finditer(r"\n|\([ \t]*[^()\s]*|\)|[^() \t\n\f\v]+", text):
-        if match[0] == "\n":
-            line += 1
-        elif match[0].startswith("("):
+    for match in re.finditer(r"\n|\(\s*[^()\s]*|\)|[^()\s]+", text, re.ASCII):
+        if match[0].startswith("("):
             yield line, Nonterminal(match[0][1:].strip())
-        else:
+        elif match[0] != "\n":
             yield line, None if match[0] == ")" else match[0]
+        line += match[0].count("\n")
 
 
 def bracketed_trees(text: str) -> Iterator[Tree]:

@@ -91,7 +91,7 @@ def word_guesses(own: Floats, words: Sequence[str], guesses: Mapping[Signature, 
     by_spelling = np.array([guesses[narrowest(word, guesses)] for word in words])
     return blend(own, blend(others, by_spelling, CASE_STRENGTH), WORD_STRENGTH)
 
-# %% ../../nbs/language/03_lexicon.ipynb #2725eb25
+# %% ../../nbs/language/03_lexicon.ipynb #678b65c4
 NEGLIGIBLE = 1e-3
 
 
@@ -117,7 +117,8 @@ class Lexicon:
         for (word, tag), count in numbered.items():
             own[entries[word], tag] = count
         joint = np.vstack([word_guesses(own[: len(words)], words, guesses), *guesses.values()])
-        joint[joint < NEGLIGIBLE * joint.max(1, keepdims=True)] = 0
+        commonest = own == own.max(0)  # spared, so that even the rarest tag has a word
+        joint[(joint < NEGLIGIBLE * joint.max(1, keepdims=True)) & ~commonest] = 0
         seen = own.sum(1)
         new = (np.sum(seen == 1) + 1) / np.sum(seen == 0)
         joint *= np.where(seen > 0, seen, new)[:, None]

@@ -7,7 +7,7 @@ __all__ = ['ROOT', 'Body', 'VERB_FORMS', 'BACK_OFF', 'ESCAPE', 'START', 'FRAGMEN
            'is_tag', 'tagged_words', 'tidy', 'counted_grammar', 'parts', 'kind', 'contexts', 'steps',
            'smoothed_grammar', 'without_scaffolding', 'Parser', 'learn_parser']
 
-# %% ../../nbs/language/06_treebank.ipynb #9174de32
+# %% ../../nbs/language/06_treebank.ipynb #ead28432
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -24,7 +24,7 @@ from ..core.grammar import Grammar
 from ..core.ngrams import Floats
 from ..core.parses import Parse, best_parses
 from ..core.rules import Rule
-from ..core.symbols import UNKNOWN, Nonterminal, Symbol, as_symbols
+from ..core.symbols import UNKNOWN, Nonterminal, Symbol, Symbols, as_symbols
 from ..core.trees import Token, Tree, tree_of
 from .lexicon import Lexicon
 
@@ -157,7 +157,7 @@ def without_scaffolding(tree: Tree) -> Tree:
     shown = tree.splice(lambda symbol: not SHOWN.fullmatch(symbol.name))
     return tree_of(map(label, shown.tokens()))
 
-# %% ../../nbs/language/06_treebank.ipynb #64c119ce
+# %% ../../nbs/language/06_treebank.ipynb #1360c7a1
 SENTENCE = Limit(250, "words", "Parse one sentence at a time.")
 ESCAPED = {"(": "-LRB-", ")": "-RRB-"}  # a file of brackets cannot hold them as they are
 
@@ -203,9 +203,15 @@ class Parser:
         "-log2 P(words), over all parses."
         return self.chart(words).bits
 
-    def grammar_for(self, words: Iterable[str]) -> Grammar:
-        "The same model as one grammar whose terminals are `words`, with `UNKNOWN` for all others."
-        vocabulary = sorted(set(as_symbols(words, "The sentence")))
+    def grammar_for(self, words: Iterable[str]) -> tuple[Grammar, Symbols]:
+        """The same model as one grammar over `words` and `UNKNOWN`, and the sentence in its terms.
+
+        New words that the lexicon cannot tell apart are one terminal, spelt as the first."""
+        sentence = as_symbols(words, "The sentence")
+        spelling: dict[int, str] = {}
+        rows = self._rows(sentence)
+        terminals = tuple(spelling.setdefault(r, w) for r, w in zip(rows, sentence, strict=True))
+        vocabulary = list(spelling.values())
         weights = dict(zip(vocabulary, self.weights(vocabulary), strict=True))
         rules = [rule for rule in self.grammar.rules if not isinstance(rule.body[0], str)]
         for tag in self.lexicon.tags:
@@ -213,7 +219,7 @@ class Parser:
             named = [Rule(head, (word,), p[tag]) for word, p in weights.items() if tag in p]
             rest = 1 - sum(rule.probability for rule in named)
             rules += [*named, Rule(head, (UNKNOWN,), max(rest, 0))]
-        return Grammar(rules, START)
+        return Grammar(rules, START), terminals
 
     def __repr__(self) -> str:
         return f"<Parser: {len(self.grammar.rules):,} rules over {len(self.lexicon.tags)} tags>"
