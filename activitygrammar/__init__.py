@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/00_api.ipynb #7eaaa05d
+# %% ../nbs/00_api.ipynb #42e1dcc9
 from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
 
@@ -34,11 +34,12 @@ if TYPE_CHECKING:
     from activitygrammar.reading.frames import read_recordings as read_recordings
     from activitygrammar.reading.frames import write_frames as write_frames
     from activitygrammar.reading.sequences import read_sequences as read_sequences
+    from activitygrammar.uses import check as check
     from activitygrammar.workbench.chart import explore_chart as explore_chart
     from activitygrammar.workbench.compressive import watch_compressive as watch_compressive
     from activitygrammar.workbench.explorer import explore as explore
 
-# %% ../nbs/00_api.ipynb #54860c52
+# %% ../nbs/00_api.ipynb #b455274c
 __version__ = _metadata.version("activitygrammar")
 __getattr__, __dir__, __all__ = _lazy.attach(
     "activitygrammar",
@@ -58,6 +59,7 @@ __getattr__, __dir__, __all__ = _lazy.attach(
         "reading.cutting": ["collapse", "cut_at"],
         "reading.frames": ["read_frames", "read_recordings", "write_frames"],
         "reading.sequences": ["read_sequences"],
+        "uses": ["check"],
         "workbench.compressive": ["watch_compressive"],
         "workbench.chart": ["explore_chart"],
         "workbench.explorer": ["explore"],

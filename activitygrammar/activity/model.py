@@ -61,7 +61,7 @@ def score_table(subsets: Iterable[Subset], splits: Iterable[tuple[float, float]]
     table.insert(0, "informative", pd.Series(list(subsets), dtype=object))
     return table.assign(total_bits=table["grammar_bits"] + table["data_bits"])
 
-# %% ../../nbs/activity/08_model.ipynb #1c49d363
+# %% ../../nbs/activity/08_model.ipynb #dcbc97b6
 class Model(ABC):
     "What was learned from a log: its noise, a grammar, and a probability for each sequence."
 
@@ -155,6 +155,15 @@ class Model(ABC):
         for symbol in as_symbols(prefix, "The prefix"):
             case.push(symbol)
         return case.predict_next()
+
+    def event_bits(self, sequence: Iterable[str]) -> list[float]:
+        "The surprise of each event of `sequence` given those before, and then of its end."
+        symbols, case, totals = as_symbols(sequence), self.start(), [0.0]
+        for symbol in symbols:
+            case.push(symbol)
+            totals.append(case.bits)
+        totals.append(self.bits(symbols))
+        return [after - before if before < np.inf else np.inf for before, after in pairwise(totals)]
 
     def sample(self, n: int, seed: int = 0) -> list[Symbols]:
         "`n` random sequences, noise included."
