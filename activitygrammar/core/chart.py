@@ -169,7 +169,7 @@ def _terminals(grammar: Grammar, options: Mapping[Any, float]) -> dict[int, floa
             pooled[terminal] = pooled.get(terminal, 0.0) + float(weight)
     return {terminal: math.log(weight) for terminal, weight in pooled.items()}
 
-# %% ../../nbs/core/09a_chart.ipynb #f7808a2a
+# %% ../../nbs/core/09a_chart.ipynb #a4d94cef
 def _last_goals(chart: Chart) -> dict[str | Mark, int]:
     "The terminals that can follow the chart's sequence, with the number of each one's goal."
     tables, (first, node) = chart.grammar.tables, chart.sums.goals
@@ -177,7 +177,8 @@ def _last_goals(chart: Chart) -> dict[str | Mark, int]:
         return {}
     symbols = tables.total.nodes.symbol[node[first[-2] :]]
     goals = {tables.binary.symbols[s]: goal for goal, s in enumerate(symbols, first[-2])}
-    return {s: goals[s] for s in (*chart.grammar.terminals, UNKNOWN) if s in goals}
+    terminals: list[str | Mark] = [*chart.grammar.terminals, UNKNOWN]
+    return {terminal: goals[terminal] for terminal in terminals if terminal in goals}
 
 
 def _pruned(chart: Chart) -> Chart:

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['simplified', 'tree_html']
 
-# %% ../../nbs/core/34_tree_pictures.ipynb #5b1d7f1f
+# %% ../../nbs/core/34_tree_pictures.ipynb #00ebb676
 from collections.abc import Iterable, Iterator
 from html import escape
 
 from .drawing import ORANGE
-from .grammar_pictures import chip, counted
+from .grammar_pictures import NO_MATHS, chip, counted
 from .railroad import label
 from .symbols import Nonterminal
 from .trees import Token, Tree, tree_of
@@ -41,7 +41,7 @@ def simplified(tree: Tree, deepest: int = 12, exact: bool = False) -> tuple[Tree
     kept = list(_shallow(tokens, max(deepest, 1)))
     return tree_of(kept), (len(tokens) - len(kept)) // 2
 
-# %% ../../nbs/core/34_tree_pictures.ipynb #be68ac6c
+# %% ../../nbs/core/34_tree_pictures.ipynb #23182818
 _PHRASE = (
     f'<div style="border:1px solid {ORANGE};background:{ORANGE}14;border-radius:3px;margin:2px;'
     'padding:1px 2px;min-width:0"><div style="font:bold 11px/16px monospace;padding:0 3px">{}</div>'
@@ -69,4 +69,4 @@ def tree_html(tree: Tree, deepest: int = 12, longest: int = 400, exact: bool = F
     note = " and ".join(counted(count, noun) for noun, count in left_out.items() if count)
     boxes = f'<div style="display:flex">{"".join(parts)}{"</div></div>" * depth}</div>'
     footer = f"<i>Not shown: {note}.</i>" if note else ""
-    return f'<div class="tex2jax_ignore mathjax_ignore">{boxes}{footer}</div>'
+    return f"<div {NO_MATHS}>{boxes}{footer}</div>"

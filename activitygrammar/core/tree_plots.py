@@ -38,7 +38,7 @@ def levels(tree: Tree) -> tuple[list[tuple[int, int]], list[int]]:
     pairs = [(own, level[parent]) for own, parent in zip(level, parents, strict=True)]
     return pairs, [level[holder] for holder in holders]
 
-# %% ../../nbs/core/35_tree_plots.ipynb #488b2fd6
+# %% ../../nbs/core/35_tree_plots.ipynb #dae2a4f5
 SIZE = 9  # of the text, in points
 INCHES = 0.62 * SIZE / 72  # the width of a letter
 
@@ -83,7 +83,7 @@ def plot_tree(
         bars.append([(left, low), (right, low), (right, high), (left, high)])
         if parent > level:
             stems.append((middle, high, parent - 0.32))
-        if (room := int((right - left) * letters)) >= min(3, columns(label(span.label))):
+        if (room := round((right - left) * letters)) >= min(3, columns(label(span.label))):
             name = plain(label(span.label, room))
             ax.text(middle, level, name, size=SIZE, ha="center", va="center_baseline")
     ax.add_collection(PolyCollection(bars, facecolor=ORANGE + "33", edgecolor=ORANGE, lw=0.8))

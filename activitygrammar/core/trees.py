@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['Token', 'Span', 'Tree', 'tree_of', 'brackets_of', 'spans_of', 'spliced', 'outline_of']
 
-# %% ../../nbs/core/02_trees.ipynb #5bbd3900
+# %% ../../nbs/core/02_trees.ipynb #05c31669
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -100,7 +101,7 @@ class Tree:
     def __reduce__(self) -> tuple[Any, ...]:
         return tree_of, (self.tokens(),)
 
-# %% ../../nbs/core/02_trees.ipynb #4c465008
+# %% ../../nbs/core/02_trees.ipynb #793c93a4
 def tree_of(tokens: Iterable[Token]) -> Tree:
     "The tree with these tokens."
     labels: list[Nonterminal] = []
@@ -119,12 +120,17 @@ def tree_of(tokens: Iterable[Token]) -> Tree:
     raise ValueError("The tokens end before the tree does.")
 
 
+def _name(label: Nonterminal) -> str:
+    bare = label.name.isprintable() and re.fullmatch(r"""[^ ()'"`]+""", label.name)
+    return label.name if bare else f"`{repr(label.name)[1:-1]}`"
+
+
 def brackets_of(tokens: Iterable[Token]) -> str:
     "A tree on one line. Symbols are quoted, so that none is taken for a label or a bracket."
     pieces = []
     for token in tokens:
         if isinstance(token, Nonterminal):
-            pieces.append(f" ({token}")
+            pieces.append(f" ({_name(token)}")
         else:
             pieces.append(")" if token is None else f" {token!r}")
     return "".join(pieces).lstrip()
@@ -146,7 +152,7 @@ def spans_of(tokens: Iterable[Token]) -> list[Span]:
             position += 1
     return spans
 
-# %% ../../nbs/core/02_trees.ipynb #f7b3d7dc
+# %% ../../nbs/core/02_trees.ipynb #b7498b92
 def spliced(
     tokens: Iterable[Token], unwanted: Callable[[Nonterminal, Nonterminal], bool]
 ) -> Iterator[Token]:
@@ -170,7 +176,7 @@ def outline_of(tokens: Iterable[Token], deepest: int = 30) -> str:
     for token in tokens:
         indent = "  " * min(depth, deepest)
         if isinstance(token, Nonterminal):
-            lines.append(f"{indent}{token}")
+            lines.append(indent + _name(token))
             depth += 1
         elif token is None:
             depth -= 1

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CLICKABLE', 'derivations_html', 'ChartExplorer', 'explore_chart']
 
-# %% ../../nbs/32_workbench_chart.ipynb #f293b050
+# %% ../../nbs/32_workbench_chart.ipynb #746b9865
 from collections.abc import Iterable
 from functools import cache, partial
 from html import escape
@@ -20,7 +20,7 @@ from ..core.chart_plots import SHADES, HeatMap
 from ..core.drawing import GREY, ORANGE, VERMILION
 from ..core.errors import InputError, Limit
 from ..core.grammar import Grammar
-from ..core.grammar_pictures import counted
+from ..core.grammar_pictures import NO_MATHS, counted
 from ..core.parses import derivations
 from ..core.railroad import LETTER, columns, label, percent
 from ..core.symbols import Nonterminal
@@ -41,7 +41,7 @@ def derivations_html(chart: Chart, head: Nonterminal, start: int, end: int, most
         parts.append(f"<i>Other derivations share {escape(percent(max(0, 1 - sum(shares))))}.</i>")
     return "".join(parts)
 
-# %% ../../nbs/32_workbench_chart.ipynb #0b8805e0
+# %% ../../nbs/32_workbench_chart.ipynb #0678181b
 CLICKABLE = Limit(60, "symbols", "Explore a part of it, or draw grammar.chart(sequence).plot().")
 
 
@@ -61,7 +61,7 @@ def _symbols_html(sequence: Iterable[str], width: int, span: range) -> str:
         f"{escape(name)}</div>"
         for i, name in enumerate(names)
     )
-    return f'<div class="tex2jax_ignore mathjax_ignore" style="display:flex">{"".join(boxes)}</div>'
+    return f'<div {NO_MATHS} style="display:flex">{"".join(boxes)}</div>'
 
 
 def _key_html(heat: HeatMap) -> str:
@@ -72,7 +72,7 @@ def _key_html(heat: HeatMap) -> str:
     failure = heat.chart.failure
     verdict = escape(str(failure)) if failure else f"The sequence takes {heat.chart.bits:.2f} bits."
     return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><b>{verdict}</b> Choose a cell.<br>'
+        f"<div {NO_MATHS}><b>{verdict}</b> Choose a cell.<br>"
         f"0 {ramp} {heat.scale.vmax:.1f} bits per symbol &emsp; {outline} in the best parse</div>"
     )
 

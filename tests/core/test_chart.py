@@ -9,6 +9,7 @@ from collections import defaultdict
 import nltk
 import numpy as np
 import pytest
+from core.grammars import grammars, sequences
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -16,7 +17,6 @@ from activitygrammar import END, UNKNOWN, Grammar, InputError, Nonterminal, Rule
 from activitygrammar.core import inside, parses
 from activitygrammar.core.chart import Chart, ParseError
 from activitygrammar.core.errors import Limit
-from core.grammars import grammars, sequences
 
 
 def spans(n):
@@ -170,7 +170,7 @@ def test_agrees_with_nltk():
     """
     ours, theirs = Grammar.from_text(text), nltk.PCFG.fromstring(text)
     for sentence in [s for s in ours.sample(40) if len(s) <= 10]:
-        trees = sorted((t.prob() for t in nltk.InsideChartParser(theirs).parse(sentence)))[::-1]
+        trees = sorted(t.prob() for t in nltk.InsideChartParser(theirs).parse(sentence))[::-1]
         assert ours.bits(sentence) == pytest.approx(-math.log2(sum(trees)))
         assert [2**-bits for _, bits in ours.parses(sentence, 1000)] == pytest.approx(
             trees, rel=1e-7, abs=0
@@ -179,7 +179,7 @@ def test_agrees_with_nltk():
 
 def test_prefixes_under_left_recursion_and_endless_growth():
     left = Grammar.from_text("S -> S 'a' [0.999] | 'b' [0.001]")
-    assert left.chart("b a a".split()).prefix_bits == pytest.approx(-2 * math.log2(0.999))
+    assert left.chart(["b", "a", "a"]).prefix_bits == pytest.approx(-2 * math.log2(0.999))
     weed = Grammar.from_text("S -> S S [0.8] | 'a' [0.2]")
     assert weed.chart([]).prefix_bits == pytest.approx(2)
     assert weed.predict_next(["a"]) == pytest.approx({END: 0.8, "a": 0.2})
