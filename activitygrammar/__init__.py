@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/00_api.ipynb #42e1dcc9
+# %% ../nbs/00_api.ipynb #190c552b
 from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
 
@@ -33,13 +33,18 @@ if TYPE_CHECKING:
     from activitygrammar.reading.frames import read_frames as read_frames
     from activitygrammar.reading.frames import read_recordings as read_recordings
     from activitygrammar.reading.frames import write_frames as write_frames
+    from activitygrammar.reading.pictures import read_image as read_image
+    from activitygrammar.reading.pictures import read_labelled_images as read_labelled_images
+    from activitygrammar.reading.pictures import read_mask as read_mask
+    from activitygrammar.reading.pictures import write_mask as write_mask
     from activitygrammar.reading.sequences import read_sequences as read_sequences
     from activitygrammar.uses import check as check
     from activitygrammar.workbench.chart import explore_chart as explore_chart
     from activitygrammar.workbench.compressive import watch_compressive as watch_compressive
     from activitygrammar.workbench.explorer import explore as explore
+    from activitygrammar.workbench.patchwork import explore_picture as explore_picture
 
-# %% ../nbs/00_api.ipynb #b455274c
+# %% ../nbs/00_api.ipynb #49fa952b
 __version__ = _metadata.version("activitygrammar")
 __getattr__, __dir__, __all__ = _lazy.attach(
     "activitygrammar",
@@ -58,10 +63,12 @@ __getattr__, __dir__, __all__ = _lazy.attach(
         "loading": ["load"],
         "reading.cutting": ["collapse", "cut_at"],
         "reading.frames": ["read_frames", "read_recordings", "write_frames"],
+        "reading.pictures": ["read_image", "read_labelled_images", "read_mask", "write_mask"],
         "reading.sequences": ["read_sequences"],
         "uses": ["check"],
         "workbench.compressive": ["watch_compressive"],
         "workbench.chart": ["explore_chart"],
+        "workbench.patchwork": ["explore_picture"],
         "workbench.explorer": ["explore"],
     },
 )

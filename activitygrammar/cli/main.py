@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['INTERRUPTED', 'COMMANDS', 'Notes', 'Program', 'program', 'main']
 
-# %% ../../nbs/28_cli_main.ipynb #d644f698
+# %% ../../nbs/28_cli_main.ipynb #a050cb4e
 import io
 import logging
 import sys
@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from . import grammars, learn
+from . import grammars, learn, pictures
 from .shared import note
 from ..core.errors import InputError
 
@@ -55,7 +55,7 @@ class Program(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-# %% ../../nbs/28_cli_main.ipynb #4341a2b3
+# %% ../../nbs/28_cli_main.ipynb #758d12c9
 COMMANDS: list[click.Command] = [
     learn.learn,
     learn.sequences,
@@ -63,6 +63,8 @@ COMMANDS: list[click.Command] = [
     grammars.sample,
     grammars.score,
     grammars.export,
+    pictures.learn_pictures,
+    pictures.parse_pictures,
 ]
 
 

@@ -6,7 +6,7 @@
 __all__ = ['UNBOUND', 'Bindings', 'Extend', 'OutOfBudget', 'best_first', 'plain_search', 'diffused', 'region_order',
            'bounded_search']
 
-# %% ../../nbs/patchwork/05_network.ipynb #59ccef84
+# %% ../../nbs/patchwork/05_network.ipynb #b2396bc1
 import heapq
 import math
 import time
@@ -17,10 +17,10 @@ from typing import TypeAlias
 import numpy as np
 
 from ..core.errors import InputError
-from .puzzles import Parse, Puzzle
+from .puzzles import NoParse, Parse, Puzzle
 from .scenes import Floats
 
-# %% ../../nbs/patchwork/05_network.ipynb #d7502aad
+# %% ../../nbs/patchwork/05_network.ipynb #054adf21
 UNBOUND = -1
 Bindings: TypeAlias = tuple[int, ...]
 Extend: TypeAlias = Callable[[float, int, Bindings], Iterator[tuple[float, Bindings]]]
@@ -55,7 +55,7 @@ def best_first(
             seen.add(bindings)
             yield puzzle.parse_of(np.array(bindings), len(seen) == 1, "reached in order")
     if not seen:
-        raise InputError(
+        raise NoParse(
             f"The scene has no parse: region {puzzle.names[steps[furthest]]!r} has no label "
             "with which it and its neighbours all match a rule."
         )

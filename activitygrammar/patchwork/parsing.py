@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['OPTIMAL', 'INFEASIBLE', 'METHODS', 'constraints', 'exact_parse', 'solve', 'parse', 'parses']
 
-# %% ../../nbs/patchwork/07_exact.ipynb #50ca02ef
+# %% ../../nbs/patchwork/07_exact.ipynb #7d05ce0c
 import math
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -16,7 +16,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from ..core.errors import InputError
 from .network import OutOfBudget, bounded_search, plain_search
-from .puzzles import Parse, Puzzle, rule_puzzle
+from .puzzles import NoParse, Parse, Puzzle, rule_puzzle
 from .rules import PictureGrammar
 from .scenes import Name, Scene
 
@@ -37,7 +37,7 @@ def constraints(puzzle: Puzzle) -> list[LinearConstraint]:
     used = sparse.csr_array((np.ones(needs.nnz), (row, needs.row)))
     return [LinearConstraint(one_each, 1, 1), LinearConstraint(sparse.hstack([-made, used]), ub=0)]
 
-# %% ../../nbs/patchwork/07_exact.ipynb #a9acac1b
+# %% ../../nbs/patchwork/07_exact.ipynb #728d9816
 OPTIMAL, INFEASIBLE = 0, 2
 
 
@@ -52,7 +52,7 @@ def _solve(puzzle: Puzzle, cost: np.ndarray, rows: list[LinearConstraint], secon
     )
 
 
-def _no_parse(puzzle: Puzzle, seconds: float) -> InputError:
+def _no_parse(puzzle: Puzzle, seconds: float) -> NoParse:
     "An error that names a smallest set of regions whose rules cannot all be met."
     one_each, only_made = constraints(puzzle)
     free = np.r_[np.where(np.isinf(puzzle.evidence.ravel()), np.inf, 0), np.zeros_like(puzzle.cost)]
@@ -60,10 +60,10 @@ def _no_parse(puzzle: Puzzle, seconds: float) -> InputError:
     required = np.r_[np.ones(len(puzzle.names)), np.zeros(len(puzzle.starts))]
     result = _solve(puzzle, free, [LinearConstraint(one_each.A, required, 1), only_made], seconds)
     if result.x is None:
-        return InputError("The scene has no parse.")
+        return NoParse("The scene has no parse.")
     matched = np.add.reduceat(result.x[puzzle.evidence.size :], puzzle.starts) > 0.5
     names = ", ".join(repr(puzzle.names[i]) for i in np.flatnonzero(~matched)[:10])
-    return InputError(f"The scene has no parse: at best, no rule matches region {names}.")
+    return NoParse(f"The scene has no parse: at best, no rule matches region {names}.")
 
 
 def exact_parse(puzzle: Puzzle, seconds: float = 60.0) -> Parse:
