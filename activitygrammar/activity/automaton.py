@@ -22,7 +22,7 @@ from ..core.rules import Rule
 from ..core.symbols import END, Mark, Nonterminal, Symbol, Symbols
 from ..core.trees import Token
 
-# %% ../../nbs/activity/18_automaton.ipynb #f79111d8
+# %% ../../nbs/activity/18_automaton.ipynb #43820791
 Stack: TypeAlias = tuple[Symbol, ...]
 Role: TypeAlias = tuple[str | Mark, Stack]
 Derivation: TypeAlias = tuple[Rule, ...]
@@ -31,7 +31,7 @@ DEPTH = Limit(5000, "rules in a row with no step", "Use Grammar.bits, which take
 
 
 def next_steps(grammar: Grammar, stack: Stack) -> Iterator[tuple[Role, float, Derivation]]:
-    "Each symbol that can come next and what is then left to do, with the chance and the rules used."
+    "Each symbol that can come next and what is then left to do, its chance, and the rules used."
     waiting: list[tuple[Stack, float, Derivation]] = [(stack, 1.0, ())]
     while waiting:
         stack, chance, used = waiting.pop()
@@ -43,7 +43,7 @@ def next_steps(grammar: Grammar, stack: Stack) -> Iterator[tuple[Role, float, De
         else:
             yield (top, stack[1:]), chance, used
 
-# %% ../../nbs/activity/18_automaton.ipynb #89199566
+# %% ../../nbs/activity/18_automaton.ipynb #9d3cfcdb
 ROLES = Limit(6000, "roles", "Use Grammar.bits, which takes any grammar.")
 
 
@@ -66,15 +66,16 @@ class Automaton:
         known = {start, (END, ())}
         for _, stack in roles:
             ROLES.check(len(roles), "The grammar")
-            onward[stack] = sorted(next_steps(grammar, stack), key=lambda step: -step[1])
-            new = [role for role, _, _ in next_steps(grammar, stack) if role not in known]
+            onward[stack] = list(next_steps(grammar, stack))
+            new = [role for role, _, _ in onward[stack] if role not in known]
             roles += dict.fromkeys(new)
             known.update(new)
         ordered = sorted([*roles, *((s, None) for s in alphabet)], key=lambda role: number[role[0]])
         index = {role: i for i, role in enumerate(ordered)} | {(END, ()): 0}
-        moves, derivations = np.zeros((len(ordered), len(ordered))), {}
+        moves = np.zeros((len(ordered), len(ordered)))
+        derivations: dict[tuple[int, int], Derivation] = {}
         for role in roles:
-            for follower, chance, used in onward[role[1]]:
+            for follower, chance, used in sorted(onward[role[1]], key=lambda step: -step[1]):
                 moves[index[role], index[follower]] += chance
                 derivations.setdefault((index[role], index[follower]), used)
         symbols, stacks = zip(*ordered, strict=True)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SHARES', 'Escape']
 
-# %% ../../nbs/activity/19_escape.ipynb #8ade7d20
+# %% ../../nbs/activity/19_escape.ipynb #1401839f
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -18,6 +18,7 @@ from .corpus import Corpus
 from activitygrammar.activity.roles import (
     CONCENTRATION,
     DISCOUNT,
+    POOLED_DISCOUNT,
     Matrix,
     Roles,
     Stream,
@@ -28,7 +29,7 @@ from activitygrammar.activity.roles import (
 )
 from ..core.symbols import UNKNOWN, Mark
 
-# %% ../../nbs/activity/19_escape.ipynb #4fe3edad
+# %% ../../nbs/activity/19_escape.ipynb #b0f47d3d
 SHARES = (0.1, 0.04, 0.04)  # inserted, missing, substituted
 
 
@@ -67,7 +68,7 @@ class Escape:
         votes = np.where(allowed, seen(roles.counts), roles.counts)
         by_symbol = np.add.reduceat(votes, roles.first[:-1])
         by_symbol[by_symbol < 0.1] = 0
-        jumps, _ = discounted(by_symbol)
+        jumps, _ = discounted(by_symbol, POOLED_DISCOUNT)
         anywhere = popularity(roles, by_symbol)
         anything = np.add.reduceat(anywhere, roles.first[:-1])
         anything[0] = 1 / (seen(by_symbol).sum() + 1)
@@ -81,13 +82,13 @@ class Escape:
 
     @cached_property
     def hidden(self) -> Matrix:
-        "For each role, the step that is lost or replaced: the grammar's next, given that it has one."
+        "For each role, the step that is lost or replaced: the grammar's next, if it has one."
         steps = self.automaton.moves * (self.automaton.symbol > 0)
         return np.asarray(steps / steps.sum(axis=1, keepdims=True).clip(1e-300))
 
     @cached_property
     def ways(self) -> Matrix:
-        "Each role's chances to follow the grammar, insert, miss, substitute and jump, as five rows."
+        "Five rows: each role's chances to follow the grammar, insert, miss, substitute and jump."
         goes_on = self.hidden.any(axis=1)
         edits = self.shares[:, None] * [np.ones_like(goes_on), goes_on, goes_on]
         return np.vstack([1 - self.rate, self.rate * edits, self.rate * (1 - edits.sum(axis=0))])

@@ -22,13 +22,14 @@ from .induction import NAMING, RATE
 from .roles import Matrix, Roles
 from ..core.symbols import Symbols
 
-# %% ../../nbs/activity/15_flow.ipynb #e123a400
+# %% ../../nbs/activity/15_flow.ipynb #c0efeaa3
 SLIP, RARE, MOST_LOST = 0.005, 0.01, 0.05
 Kept: TypeAlias = NDArray[np.bool_]
 
 
 def _without_slips(counts: Matrix) -> Kept:
-    kept, slip = counts >= 0.5, max(1.5, SLIP * counts[0].sum())
+    cases = round(counts[0].sum())
+    kept, slip = counts >= (1.5 if SLIP * cases > 1 else 0.5), max(1.5, SLIP * cases)
     for row, keep in zip(counts, kept, strict=True):
         whole = np.round(row)
         for level in np.unique(whole[keep & (row < slip)]):

@@ -74,7 +74,7 @@ class RunningCase:
             chances[symbol] = rate * share
         return dict(sorted(chances.items(), key=lambda item: -item[1]))
 
-# %% ../../nbs/activity/20_full_model.ipynb #cba3d7ad
+# %% ../../nbs/activity/20_full_model.ipynb #156255b7
 Options = Iterable[tuple[Iterable[Symbol], float]]
 
 
@@ -115,8 +115,8 @@ def _step_rules(escape: Escape) -> Iterator[Rule]:
     for a, jumps in enumerate(escape.jumps):
         yield from _rules(f"Jump{a}", [*doing(jumps), ([n("Anywhere")], 1 - jumps.sum())])
     yield from _rules("Anywhere", doing(escape.anywhere))
-    bodies: list[list[Symbol]] = [[UNKNOWN, gap], *([s, gap] for s in automaton.alphabet)]
-    yield from _rules("Any", zip(bodies, escape.anything, strict=True))
+    symbols: list[Symbol] = [UNKNOWN, *automaton.alphabet]
+    yield from _rules("Any", (([s, gap], escape.anything[a]) for a, s in enumerate(symbols)))
 
 
 def full_grammar(escape: Escape, channel: Channel) -> Grammar:

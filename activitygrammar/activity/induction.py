@@ -6,8 +6,9 @@
 __all__ = ['NAMING', 'RATE', 'FEWEST_USES', 'MOST_FOR_A_SYMBOL', 'MOST_ROLES', 'STICKINESS', 'MOST_ROUNDS', 'transition_price',
            'description_length', 'one_role_each', 'split', 'paying_merges', 'merge', 'decide_late', 'rounds', 'induce']
 
-# %% ../../nbs/activity/14_induction.ipynb #ce8f1070
+# %% ../../nbs/activity/14_induction.ipynb #33327f74
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import permutations
 
@@ -71,7 +72,7 @@ def split(stream: Stream, roles: Roles, stickiness: float, rng: np.random.Genera
     moves /= moves.sum(axis=1, keepdims=True)
     return settle(stream, Roles(roles.symbol[parent], np.zeros_like(moves)), moves, steps=15)
 
-# %% ../../nbs/activity/14_induction.ipynb #4cb967fa
+# %% ../../nbs/activity/14_induction.ipynb #4aca0e9e
 @njit(cache=True, nogil=True)
 def _shared(counts: Matrix, prices: Matrix) -> Matrix:
     "For each pair of rows, the `transition_price` saved by adding them."
@@ -102,7 +103,7 @@ def paying_merges(stream: Stream, roles: Roles) -> list[tuple[int, int]]:
 def merge(stream: Stream, roles: Roles) -> Roles:
     "`roles`, merged until no merge pays."
     while pairs := paying_merges(stream, roles):
-        counts, busy = roles.counts.copy(), set()
+        counts, busy = roles.counts.copy(), set[int]()
         kept = np.ones(len(counts), np.bool_)
         for i, j in pairs:
             if i not in busy and j not in busy:
@@ -114,7 +115,7 @@ def merge(stream: Stream, roles: Roles) -> Roles:
         roles = settle(stream, roles, smoothed(roles), steps=2)
     return roles
 
-# %% ../../nbs/activity/14_induction.ipynb #645aef51
+# %% ../../nbs/activity/14_induction.ipynb #e75ec30d
 def _entropy(row: Matrix) -> float:
     used = row[row > 1e-9]
     return float(used @ np.log2(row.sum() / used))
@@ -132,8 +133,8 @@ def _divert(counts: Matrix, source: int, old: int, new: int) -> bool:
     counts[old] -= moved
     counts[new] += moved
     counts[source, [old, new]] = 0, counts[source, old] + counts[source, new]
-    if pays := loss < (transition_price(before) - transition_price(counts[rows])).sum():
-        return bool(pays)
+    if loss < (transition_price(before) - transition_price(counts[rows])).sum():
+        return True
     counts[rows] = before
     return False
 
@@ -142,8 +143,11 @@ def decide_late(stream: Stream, roles: Roles) -> Roles:
     "`roles` without the early decisions that do not pay."
     counts, changed = roles.counts.copy(), False
     for source, row in enumerate(roles.counts):
-        for old, new in permutations(sorted(np.flatnonzero(row >= 0.5), key=lambda j: row[j]), 2):
-            if roles.symbol[old] == roles.symbol[new]:
+        by_symbol = defaultdict(list)
+        for role in sorted(np.flatnonzero(row >= 0.5).tolist(), key=row.item):
+            by_symbol[roles.symbol[role]].append(role)
+        for rarest_first in by_symbol.values():
+            for old, new in permutations(rarest_first, 2):
                 changed |= _divert(counts, source, old, new)
     if not changed:
         return roles

@@ -1,0 +1,95 @@
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import activitygrammar as ag
+from activitygrammar.activity import noise
+from activitygrammar.activity.channel import ChannelScorer, find_noise
+from activitygrammar.activity.context_code import (
+    CONCENTRATION,
+    DISCOUNT,
+    LONGEST,
+    context_code,
+    plain_code,
+    tally_bits,
+)
+from activitygrammar.activity.corpus import Corpus
+
+LOGS = st.lists(st.lists(st.sampled_from("abcd"), max_size=8), min_size=1, max_size=12).filter(any)
+
+
+def noise_of(cases, **pins):
+    corpus = Corpus.of(cases)
+    return set(corpus.alphabet) - find_noise(ChannelScorer(corpus), **pins).best
+
+
+@given(st.lists(st.sampled_from("abc"), min_size=1, max_size=30))
+def test_the_formula_is_the_length_of_the_code_sent_one_symbol_at_a_time(symbols):
+    tally, bits = Counter(), 0
+    for n, symbol in enumerate(symbols):
+        new = CONCENTRATION + DISCOUNT * len(tally)
+        bits -= math.log2(
+            (tally[symbol] - DISCOUNT if symbol in tally else new) / (n + CONCENTRATION)
+        )
+        tally[symbol] += 1
+    assert tally_bits(tally.values()) == pytest.approx(bits)
+
+
+@given(LOGS, st.frozensets(st.sampled_from("abcd")))
+def test_the_kernel_agrees_with_the_plain_code(cases, subset):
+    corpus = Corpus.of(cases)
+    plain = min(sum(plain_code(corpus.only(subset), k)) for k in range(1, LONGEST + 1))
+    assert sum(context_code(corpus, subset)) == pytest.approx(plain)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_papers_noise_is_found(seed):
+    assert noise_of(noise.simple(60, seed)) == noise.SIMPLE_NOISE
+    assert noise_of(noise.short_meal(60, seed)) == noise.SHORT_MEAL_NOISE
+
+
+@pytest.mark.parametrize("steps", [3, 6, 10])
+def test_steps_done_once_in_any_order_are_not_noise(steps):
+    rng = np.random.default_rng(steps)
+    cases = [list(rng.permutation(list("abcdefghij"[:steps]))) for _ in range(60)]
+    assert noise_of(ag.corrupt(cases, insert=0.2, symbols=["x", "y"])) == {"x", "y"}
+
+
+def test_a_filler_that_opens_every_case_is_not_noise():
+    cases = ag.corrupt([list("abcdef")] * 200, insert=0.3, symbols=["pause"])
+    assert noise_of(cases) == {"pause"}
+    opened = [["pause", *case] for case in cases]
+    assert noise_of(opened) == set()
+    assert noise_of(ag.corrupt(opened, insert=0.1, symbols=["x"], seed=1)) == {"x"}
+
+
+def test_a_rare_symbol_is_reported_and_kept():
+    cases = [list("abc")] * 50 + [list("axbc"), list("abxc"), list("xabc")]
+    model = ag.learn(cases)
+    assert model.rare == {"x"} <= model.informative
+    assert ag.learn(cases, noise=["x"]).noise == {"x"}
+
+
+def test_pins_overrule_the_evidence():
+    model = ag.learn(noise.short_meal(100, 0), noise=["chair"], keep=["table"])
+    assert "chair" in model.noise and "table" in model.informative
+    assert model.evidence["chair"] < 0
+    assert "chair" not in model.grammar.terminals and "table" in model.grammar.terminals
+
+
+def test_pure_noise_has_no_steps():
+    rng = np.random.default_rng(0)
+    model = ag.learn([list(rng.choice(list("abcde"), rng.geometric(0.1))) for _ in range(300)])
+    assert model.informative == set()
+    assert model.explain(list("abz")).deviations[0].symbol == "z"
+    assert math.isfinite(model.bits(list("abz")))
+
+
+@pytest.mark.parametrize("name", ["sepsis", "helpdesk", "gtea"])
+def test_injected_symbols_are_found_in_real_logs(data, name):
+    cases = ag.read_sequences(data / "sequences" / f"{name}.csv")
+    assert noise_of(ag.corrupt(cases, insert=0.1, symbols=["x", "y", "z"])) == {"x", "y", "z"}
