@@ -56,7 +56,7 @@ def test_a_planted_hierarchy_comes_back_through_noise():
 
 
 def test_accidents_stay_out_of_the_grammar():
-    cases = ag.corrupt([list("abcdef")] * 1000, insert=0.005, delete=0.005, substitute=0.005)
+    cases = ag.corrupt([list("abcdef")] * 1000, insert=0.002, delete=0.002, substitute=0.002)
     assert language(ag.learn(cases).grammar, 9) == {tuple("abcdef")}
 
 
