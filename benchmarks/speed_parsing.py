@@ -39,7 +39,7 @@ def inputs(grammar, length=50, count=5):
 
 def timed(work, sequences, repeats):
     """Each sequence's result, and the median over `repeats` of the CPU seconds for a sequence."""
-    work(sequences[0][:5])
+    work(sequences[0])
     seconds = []
     for _ in range(repeats):
         start = time.process_time()
@@ -50,8 +50,7 @@ def timed(work, sequences, repeats):
 
 def ours_timed(work, sequences):
     """As `timed`, in batches long enough for the clock."""
-    work(sequences[0])
-    results, seconds = timed(lambda s: len(s) > 5 and work(s), sequences * 20, 9)
+    results, seconds = timed(work, sequences * 20, 9)
     return results[: len(sequences)], seconds
 
 
@@ -107,6 +106,5 @@ def rows(data=None):
 
 
 if __name__ == "__main__":
-    parser = arguments(__doc__)
-    parser.parse_args()
-    show("Parsing", [{**row, "ratio": round(row["peer_s"] / row["ours_s"])} for row in rows()], 6)
+    table = rows(arguments(__doc__).parse_args().data)
+    show("Parsing", [{**row, "ratio": round(row["peer_s"] / row["ours_s"])} for row in table], 6)

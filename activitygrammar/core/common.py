@@ -80,10 +80,12 @@ class Expansions:
         "The likeliest expansion of `head` that is not empty, if it has one of a readable length."
         return next(self.of(head, empty=False), ())
 
-# %% ../../nbs/core/31_common.ipynb #b76d1e2b
+# %% ../../nbs/core/31_common.ipynb #b6ea290e
 def common_sequences(grammar: Grammar, n: int = 5) -> dict[Symbols, float]:
     "Up to `n` of the commonest sequences, each with its exact probability."
     check_count(n, "n")
+    if n == 0:
+        return {}
     found = islice(Expansions(grammar).of(grammar.start, steps=20_000 * n), 100 * n)
     candidates = list(dict.fromkeys(found))[: 4 * n]
     probability = {sequence: 2 ** -grammar.bits(sequence) for sequence in candidates}

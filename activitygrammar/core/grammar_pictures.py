@@ -100,13 +100,13 @@ def paths_html(grammar: Grammar, n: int = 5) -> str:
     ]
     return f"<div {NO_MATHS}><b>Common paths</b>{''.join(rows)}</div>" if rows else ""
 
-# %% ../../nbs/core/33_grammar_pictures.ipynb #a0936dd7
+# %% ../../nbs/core/33_grammar_pictures.ipynb #1ea0bf87
 def _note(text: str) -> str:
-    return f'<div style="opacity:.75;font-size:{FONT}px">{escape(text)}</div>'
+    return f'<div style="opacity:.75;font-size:{FONT}px;line-height:15px">{escape(text)}</div>'
 
 
 def _folded(summary: str, content: str) -> str:
-    style = f"cursor:pointer;font-size:{FONT}px;margin:2px 0"
+    style = f"cursor:pointer;font-size:{FONT}px;line-height:18px"
     return f'<details><summary style="{style}">{escape(summary)}</summary>{content}</details>'
 
 

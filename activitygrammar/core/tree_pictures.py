@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['simplified', 'tree_html']
 
-# %% ../../nbs/core/34_tree_pictures.ipynb #00ebb676
+# %% ../../nbs/core/34_tree_pictures.ipynb #542caf6d
 from collections.abc import Iterable, Iterator
 from html import escape
 
@@ -13,9 +13,9 @@ from .drawing import ORANGE
 from .grammar_pictures import NO_MATHS, chip, counted
 from .railroad import label
 from .symbols import Nonterminal
-from .trees import Token, Tree, tree_of
+from .trees import Token, Tree, spans_of, tree_of
 
-# %% ../../nbs/core/34_tree_pictures.ipynb #517d972a
+# %% ../../nbs/core/34_tree_pictures.ipynb #287012cd
 def _shallow(tokens: Iterable[Token], deepest: int) -> Iterator[Token]:
     depth = 0
     for token in tokens:
@@ -35,15 +35,34 @@ def _tidy(tree: Tree) -> list[Token]:
     return tokens
 
 
+def _unchained(tree: Tree) -> list[Token]:
+    tokens: list[Token] = []
+    stack: list[Tree | str | None] = [tree]
+    while stack:
+        node = stack.pop()
+        tokens.append(node.label if isinstance(node, Tree) else node)
+        if isinstance(node, Tree):
+            chain, parts = [node], list(node.children)
+            while chain[-1].children and isinstance(last := chain[-1].children[-1], Tree):
+                chain.append(last)
+            if len(chain) > 3:
+                links = (Tree(Nonterminal(f"{t.label}→"), t.children[:-1]) for t in chain[1:-1])
+                parts[-1:] = [*(link for link in links if link.children), chain[-1]]
+            stack += [None, *reversed(parts)]
+    return tokens
+
+
 def simplified(tree: Tree, deepest: int = 12, exact: bool = False) -> tuple[Tree, int]:
     "`tree` as drawn, and how many phrases were too deep. If `exact`, loops and empty phrases stay."
     tokens = tree.tokens() if exact else _tidy(tree)
+    if not exact and any(span.depth >= deepest for span in spans_of(tokens)):
+        tokens = _unchained(tree_of(tokens))
     kept = list(_shallow(tokens, max(deepest, 1)))
     return tree_of(kept), (len(tokens) - len(kept)) // 2
 
-# %% ../../nbs/core/34_tree_pictures.ipynb #23182818
+# %% ../../nbs/core/34_tree_pictures.ipynb #9dbf6df8
 _PHRASE = (
-    f'<div style="border:1px solid {ORANGE};background:{ORANGE}14;border-radius:3px;margin:2px;'
+    f'<div style="border:1px solid {ORANGE};background:{ORANGE}09;border-radius:3px;margin:2px;'
     'padding:1px 2px;min-width:0"><div style="font:bold 11px/16px monospace;padding:0 3px">{}</div>'
     '<div style="display:flex;flex-wrap:wrap;align-items:flex-end">'
 )

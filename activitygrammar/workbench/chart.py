@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CLICKABLE', 'derivations_html', 'ChartExplorer', 'explore_chart']
 
-# %% ../../nbs/32_workbench_chart.ipynb #746b9865
+# %% ../../nbs/32_workbench_chart.ipynb #2c7fc30d
 from collections.abc import Iterable
 from functools import cache, partial
 from html import escape
@@ -17,7 +17,7 @@ from matplotlib.colors import to_hex
 
 from ..core.chart import Chart
 from ..core.chart_plots import SHADES, HeatMap
-from ..core.drawing import GREY, ORANGE, VERMILION
+from ..core.drawing import GREY, ORANGE, SKY
 from ..core.errors import InputError, Limit
 from ..core.grammar import Grammar
 from ..core.grammar_pictures import NO_MATHS, counted
@@ -41,7 +41,7 @@ def derivations_html(chart: Chart, head: Nonterminal, start: int, end: int, most
         parts.append(f"<i>Other derivations share {escape(percent(max(0, 1 - sum(shares))))}.</i>")
     return "".join(parts)
 
-# %% ../../nbs/32_workbench_chart.ipynb #0678181b
+# %% ../../nbs/32_workbench_chart.ipynb #00443b4c
 CLICKABLE = Limit(60, "symbols", "Explore a part of it, or draw grammar.chart(sequence).plot().")
 
 
@@ -57,7 +57,7 @@ def _symbols_html(sequence: Iterable[str], width: int, span: range) -> str:
     way = "writing-mode:vertical-rl" if turned else "text-align:center"
     boxes = (
         f'<div style="flex:none;width:{width}px;font:12px/{width if turned else 22}px monospace;'
-        f'white-space:pre;{way};background:{VERMILION + "44" if i in span else "none"}">'
+        f'white-space:pre;{way};background:{SKY + "55" if i in span else "none"}">'
         f"{escape(name)}</div>"
         for i, name in enumerate(names)
     )
@@ -72,11 +72,12 @@ def _key_html(heat: HeatMap) -> str:
     failure = heat.chart.failure
     verdict = escape(str(failure)) if failure else f"The sequence takes {heat.chart.bits:.2f} bits."
     return (
+        "<style>.ag-chart .widget-button { line-height: 1 }</style>"
         f"<div {NO_MATHS}><b>{verdict}</b> Choose a cell.<br>"
         f"0 {ramp} {heat.scale.vmax:.1f} bits per symbol &emsp; {outline} in the best parse</div>"
     )
 
-# %% ../../nbs/32_workbench_chart.ipynb #1466bef4
+# %% ../../nbs/32_workbench_chart.ipynb #2ac33277
 class ChartExplorer(widgets.VBox):  # type: ignore[misc]
     "A chart's heat map, with the derivations of the chosen cell."
 
@@ -86,6 +87,7 @@ class ChartExplorer(widgets.VBox):  # type: ignore[misc]
         CLICKABLE.check(len(chart.sequence), "The sequence")
         self.heat = HeatMap.of(chart)
         self.width, self.span = _cell_width(self.heat), (0, 0)
+        self._lengths = {end - start for start, end in self.heat.cells}
         # Buttons that look alike share a layout and a style, or a large chart is slow to appear.
         self._layout, self._style = cache(self._new_layout), cache(widgets.ButtonStyle)
         n = len(chart.sequence)
@@ -105,18 +107,19 @@ class ChartExplorer(widgets.VBox):  # type: ignore[misc]
         super().__init__(
             [widgets.HTML(_key_html(self.heat)), pyramid, self.phrase, self.derivations]
         )
+        self.add_class("ag-chart")
         self.choose(*max(self.heat.cells, key=lambda span: span[1] - span[0], default=(0, n)))
 
-    def _new_layout(self, outline: str) -> Any:
-        height = "24px" if self.width >= 30 else f"{min(self.width - 2, 14)}px"
+    def _new_layout(self, outline: str, thin: bool) -> Any:
+        height = "6px" if thin else "24px" if self.width >= 30 else "12px"
         size = {"width": f"{self.width - 2}px", "height": height, "flex": "none"}
         return widgets.Layout(**size, margin="1px", padding="0", border=outline)
 
     def _outline(self, span: tuple[int, int]) -> Any:
+        cell, thin = self.heat.cells.get(span), span[1] - span[0] not in self._lengths
         if span == self.span:
-            return self._layout(f"3px solid {VERMILION}")
-        cell = self.heat.cells.get(span)
-        return self._layout(f"2px solid {ORANGE}" if cell and cell.chosen else "none")
+            return self._layout("3px solid var(--jp-ui-font-color0, black)", thin)
+        return self._layout(f"2px solid {ORANGE}" if cell and cell.chosen else "none", thin)
 
     def _button(self, start: int, end: int) -> Any:
         cell = self.heat.cells.get((start, end))

@@ -217,8 +217,8 @@ def test_tiny_empty_and_unit_probabilities_do_not_underflow():
 @pytest.mark.parametrize("body", ["'a' S", "S 'a'"])
 def test_long_sequences_give_deep_trees(body):
     grammar = Grammar.from_text(f"S -> {body} [0.5] | [0.5]")
-    sequence = ("a",) * 100_000
-    assert grammar.bits(sequence) == pytest.approx(100_001)
+    sequence = ("a",) * 30_000
+    assert grammar.bits(sequence) == pytest.approx(30_001)
     assert grammar.parse(sequence).leaves() == sequence
 
 

@@ -118,9 +118,14 @@ def test_odd_grammars_can_be_drawn(text):
 
 
 def test_a_deep_tree_says_what_it_leaves_out():
-    tree = tree_of([Nonterminal("A"), "a", Nonterminal("B"), "b"] * 500 + [None] * 1000)
+    tree = tree_of([Nonterminal("A"), Nonterminal("B")] * 500 + ["a", None] * 1000)
     assert page(tree._repr_html_())[1][-1] == "Not shown: 600 more symbols and 988 deeper phrases."
     assert tree.plot().get_title("right") == "988 deeper phrases not shown"
+
+
+def test_a_long_chain_is_laid_flat():
+    tree = tree_of([Nonterminal("A"), "a", Nonterminal("B"), "b"] * 10 + [None] * 20)
+    assert page(tree._repr_html_())[1] == ["A", "a", *["B→", "b", "A→", "a"] * 9, "B", "b"]
 
 
 def test_a_tree_spreads_over_given_positions():
