@@ -115,7 +115,7 @@ def table_rows(lines: list[str]) -> Iterator[Row]:
         else:
             yield number, row[:width]
 
-# %% ../../nbs/language/08_files.ipynb #9e5226f2
+# %% ../../nbs/language/08_files.ipynb #c5d12ea2
 WORD_NAMES = ("word", "words", "token", "tokens", "form")
 TAG_NAMES = ("upos", "pos", "pos_tag", "tag", "tags", "label", "xpos")
 SENTENCE_NAMES = ("sentence", "sentence #", "sentence_id", "sentence id", "sent_id")
@@ -135,6 +135,8 @@ def column_pairs(lines: list[str], word: Column, tag: Column) -> Iterator[Pair |
         rows = [(number, row) for number, row in rows if not row or row != names]
     else:
         word_name = tag_name = sentence_name = None
+    if not any(row for _, row in rows):
+        return
     if not (word or word_name) and all(row[0].isdigit() for _, row in rows if row):
         raise fault(first, "the first column is all numbers. Choose columns with word= and tag=.")
     if all(re.fullmatch(r".+/\w+", cell) for _, row in rows for cell in row):

@@ -84,6 +84,7 @@ def test_choosing_columns(write):
         (conllu((1, "a", "N")) + "2\tb\t_\tN\n", "line 2: CoNLL-U has 10 columns"),
         (conllu((1, "a", "N")) + conllu((2, "b\tc", "N")), "line 2: CoNLL-U has 10 columns"),
         ("\n\n", "no tagged words"),
+        ("word,tag\n", "no tagged words"),
     ],
 )
 def test_malformed_tagged_text(write, text, message):
