@@ -1,4 +1,4 @@
-"""The default learner beside pm4py's Inductive Miner, and the bundled example as a whole process."""
+"""The default learner beside the Inductive Miner, and the bundled example as a whole process."""
 
 import os
 import subprocess
