@@ -49,23 +49,23 @@ def _layout(strips: tuple[str, ...], size: int, rng: np.random.Generator) -> NDA
         mask[lake] = LANDSCAPE_CLASSES.index("lake")
     return np.rot90(mask[:, :: rng.choice([-1, 1])], rng.integers(4)).copy()
 
-# %% ../../nbs/patchwork/10_landscapes.ipynb #968f3748
+# %% ../../nbs/patchwork/10_landscapes.ipynb #5f101b70
 PAINT = {  # red, green, blue, grain
     "lake": (60, 105, 150, 3),
-    "town": (150, 140, 135, 11),
-    "field": (112, 145, 78, 6),
-    "road": (135, 132, 130, 8),
+    "town": (156, 144, 136, 12),
+    "field": (110, 141, 80, 5),
+    "road": (124, 121, 122, 7),
     "river": (60, 105, 150, 3),
-    "swamp": (98, 126, 84, 7),
+    "swamp": (101, 131, 85, 5),
 }
 
 
 def _paint(mask: NDArray[np.uint8], rng: np.random.Generator) -> NDArray[np.uint8]:
     size = len(mask)
     paint = np.array([PAINT[name] for name in LANDSCAPE_CLASSES], float)[mask]
-    grain = paint[..., 3] * _waves(size, 0.8, rng) * np.exp(0.3 * _waves(size, size / 40, rng))
-    blotches = np.stack([_waves(size, size / 40, rng) for _ in range(3)], axis=-1)
-    light = grain + 7 * _waves(size, size / 40, rng)
+    grain = paint[..., 3] * _waves(size, 0.8, rng)
+    blotches = np.stack([_waves(size, size / 60, rng) for _ in range(3)], axis=-1)
+    light = grain + 5 * _waves(size, size / 60, rng)
     image = paint[..., :3] + 5 * blotches + light[..., None]
     return np.asarray(image.clip(0, 255), np.uint8)
 

@@ -162,7 +162,7 @@ def _parse_one(shared: tuple[PictureModel, dict[str, Any]], image: Pixels) -> Pi
     model, options = shared
     return model.parse(image, **options)
 
-# %% ../../nbs/patchwork/18_model.ipynb #85c604e7
+# %% ../../nbs/patchwork/18_model.ipynb #692f4db9
 def _stored(model: PictureModel) -> Stored:
     names = [name for name, kind in OPTICAL.items() if isinstance(model.optical, kind)]
     meta = {
@@ -197,7 +197,8 @@ def _check(model: PictureModel) -> None:
         if trees.tested.max() >= len(trees.slopes) or trees.tested.shape != trees.threshold.shape:
             raise ValueError("its trees test features that it does not have")
     kinds = STEPS * (3 if model.cutting.upright else 1)
-    if context.affinity.shape != (kinds, classes, classes) or not (context.prior > 0).all():
+    shapes = context.affinity.shape, context.cuts.shape, context.prior.shape
+    if shapes != ((kinds, classes, classes), (STEPS - 1,), (classes,)) or context.prior.min() <= 0:
         raise ValueError("its context does not fit its classes")
     model.parse(
         np.eye(8),

@@ -30,7 +30,7 @@ from activitygrammar.patchwork.images import (
     as_mask,
 )
 
-# %% ../../nbs/19_reading_pictures.ipynb #c00fbb74
+# %% ../../nbs/19_reading_pictures.ipynb #f61fea8b
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "PPM")
 SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".ppm", ".pgm")
 
@@ -41,7 +41,9 @@ def _opened(path: PathLike) -> Iterator[Image.Image]:
         # Pillow warns at a smaller size than our own limit.
         with (
             warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
-            Image.open(Path(path).expanduser(), formats=FORMATS) as picture,
+            # Given a path, Pillow maps a plain TIFF into memory, and scrambles a rotated one.
+            Path(path).expanduser().open("rb") as file,
+            Image.open(file, formats=FORMATS) as picture,
         ):
             IMAGE_PIXELS.check(picture.width * picture.height, str(path))
             yield picture
@@ -51,6 +53,8 @@ def _opened(path: PathLike) -> Iterator[Image.Image]:
         raise InputError(
             f"{path} has more than the limit of {IMAGE_PIXELS.most:,} pixels. {IMAGE_PIXELS.advice}"
         ) from error
+    except Image.UnidentifiedImageError as error:
+        raise InputError(f"Cannot read {path}: it is none of {', '.join(FORMATS)}.") from error
     except (OSError, SyntaxError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {path} as a picture: {reason}.") from error
