@@ -101,19 +101,22 @@ class ChannelScorer:
         "The total."
         return sum(self.split(informative))
 
-# %% ../../nbs/activity/12_channel.ipynb #d3fce293
+# %% ../../nbs/activity/12_channel.ipynb #602faa1f
+def _at_an_edge(corpus: Corpus, symbol: str, among: Subset) -> bool:
+    kept = np.flatnonzero(marked(corpus, among)[corpus.tokens])
+    bounds = np.unique(np.searchsorted(kept, corpus.offsets))  # an empty case has no edges
+    is_symbol = corpus.tokens[kept] == corpus.alphabet.index(symbol)
+    return bool(is_symbol[bounds[:-1]].all() or is_symbol[bounds[1:] - 1].all())
+
+
 def is_landmark(corpus: Corpus, symbol: str, informative: Subset) -> bool:
     "Does `symbol` open or close every case, outright or once the other noise is left out?"
-
-    def at_an_edge(cases: Corpus) -> bool:
-        return any({v[edge] for v in cases.variants if v} == {symbol} for edge in (0, -1))
-
-    cases = sum(corpus.counts)
-    if len(corpus.alphabet) == 1 or (cases > 1 and at_an_edge(corpus)):
+    cases, alphabet = sum(corpus.counts), frozenset(corpus.alphabet)
+    if len(alphabet) == 1 or (cases > 1 and _at_an_edge(corpus, symbol, alphabet)):
         return True
     count = corpus.occurrences[symbol]
-    share = count / (count + sum(corpus.occurrences[s] for s in informative))
-    return share**cases < 1e-3 and at_an_edge(corpus.only(informative | {symbol}))
+    by_chance = (count / (count + sum(corpus.occurrences[s] for s in informative))) ** cases
+    return by_chance < 1e-3 and _at_an_edge(corpus, symbol, informative | {symbol})
 
 
 def find_noise(
