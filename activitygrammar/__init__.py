@@ -5,18 +5,23 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/00_api.ipynb #190c552b
+# %% ../nbs/00_api.ipynb #08044090
 from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
 
 import lazy_loader as _lazy
 
 if TYPE_CHECKING:
+    from activitygrammar.activity.classifier import Classifier as Classifier
+    from activitygrammar.activity.decoder import Decoder as Decoder
     from activitygrammar.activity.decoder import learn_decoder as learn_decoder
     from activitygrammar.activity.explanation import Deviation as Deviation
     from activitygrammar.activity.explanation import Explanation as Explanation
     from activitygrammar.activity.model import Model as Model
     from activitygrammar.activity.noise import corrupt as corrupt
+    from activitygrammar.activity.segment_plots import plot_segments as plot_segments
+    from activitygrammar.activity.segments import segment_scores as segment_scores
+    from activitygrammar.activity.segments import segments as segments
     from activitygrammar.core.chart import ParseError as ParseError
     from activitygrammar.core.errors import InputError as InputError
     from activitygrammar.core.grammar import Grammar as Grammar
@@ -31,6 +36,7 @@ if TYPE_CHECKING:
     from activitygrammar.reading.cutting import collapse as collapse
     from activitygrammar.reading.cutting import cut_at as cut_at
     from activitygrammar.reading.frames import read_frames as read_frames
+    from activitygrammar.reading.frames import read_mapping as read_mapping
     from activitygrammar.reading.frames import read_recordings as read_recordings
     from activitygrammar.reading.frames import write_frames as write_frames
     from activitygrammar.reading.pictures import read_image as read_image
@@ -38,19 +44,24 @@ if TYPE_CHECKING:
     from activitygrammar.reading.pictures import read_mask as read_mask
     from activitygrammar.reading.pictures import write_mask as write_mask
     from activitygrammar.reading.sequences import read_sequences as read_sequences
+    from activitygrammar.reporting import report as report
     from activitygrammar.uses import check as check
+    from activitygrammar.uses import learn_classifier as learn_classifier
     from activitygrammar.workbench.chart import explore_chart as explore_chart
     from activitygrammar.workbench.compressive import watch_compressive as watch_compressive
     from activitygrammar.workbench.explorer import explore as explore
     from activitygrammar.workbench.patchwork import explore_picture as explore_picture
 
-# %% ../nbs/00_api.ipynb #49fa952b
+# %% ../nbs/00_api.ipynb #b0ecba3d
 __version__ = _metadata.version("activitygrammar")
 __getattr__, __dir__, __all__ = _lazy.attach(
     "activitygrammar",
     submodules=["datasets", "language", "patchwork"],
     submod_attrs={
-        "activity.decoder": ["learn_decoder"],
+        "activity.classifier": ["Classifier"],
+        "activity.decoder": ["Decoder", "learn_decoder"],
+        "activity.segment_plots": ["plot_segments"],
+        "activity.segments": ["segment_scores", "segments"],
         "activity.explanation": ["Deviation", "Explanation"],
         "activity.model": ["Model"],
         "activity.noise": ["corrupt"],
@@ -62,10 +73,11 @@ __getattr__, __dir__, __all__ = _lazy.attach(
         "learning": ["learn", "score_subsets"],
         "loading": ["load"],
         "reading.cutting": ["collapse", "cut_at"],
-        "reading.frames": ["read_frames", "read_recordings", "write_frames"],
+        "reading.frames": ["read_frames", "read_mapping", "read_recordings", "write_frames"],
         "reading.pictures": ["read_image", "read_labelled_images", "read_mask", "write_mask"],
         "reading.sequences": ["read_sequences"],
-        "uses": ["check"],
+        "reporting": ["report"],
+        "uses": ["check", "learn_classifier"],
         "workbench.compressive": ["watch_compressive"],
         "workbench.chart": ["explore_chart"],
         "workbench.patchwork": ["explore_picture"],
