@@ -81,7 +81,7 @@ def main():
         _ = parse.label_map, parse.regions
         seconds.append(time.process_time() - start)
     print(
-        f"CPU an image, table included: median {np.median(seconds):.2f} s, most {max(seconds):.2f} s"
+        f"CPU an image and table: median {np.median(seconds):.2f} s, most {max(seconds):.2f} s"
     )
 
     def row(name, labeller):

@@ -49,14 +49,14 @@ def _layout(strips: tuple[str, ...], size: int, rng: np.random.Generator) -> NDA
         mask[lake] = LANDSCAPE_CLASSES.index("lake")
     return np.rot90(mask[:, :: rng.choice([-1, 1])], rng.integers(4)).copy()
 
-# %% ../../nbs/patchwork/10_landscapes.ipynb #5f101b70
+# %% ../../nbs/patchwork/10_landscapes.ipynb #3a9405f8
 PAINT = {  # red, green, blue, grain
     "lake": (60, 105, 150, 3),
     "town": (156, 144, 136, 12),
-    "field": (110, 141, 80, 5),
+    "field": (108, 139, 81, 5),
     "road": (124, 121, 122, 7),
     "river": (60, 105, 150, 3),
-    "swamp": (101, 131, 85, 5),
+    "swamp": (102, 133, 84, 5),
 }
 
 

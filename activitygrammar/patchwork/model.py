@@ -74,7 +74,7 @@ def given_evidence(
         check_evidence(row, f"region {region} of {subject}")
     return np.asarray(evidence / evidence.sum(axis=1, keepdims=True))
 
-# %% ../../nbs/patchwork/18_model.ipynb #ccb45e85
+# %% ../../nbs/patchwork/18_model.ipynb #e757ad59
 @dataclass(frozen=True, eq=False, repr=False)
 class PictureModel:
     "Everything needed to label an image. `held_out` has the scores measured while learning."
@@ -115,11 +115,13 @@ class PictureModel:
         method: str = "mean-field",
         features: ArrayLike | None = None,
         probabilities: ArrayLike | None = None,
-        **limits: Any,
+        budget: int | None = None,
+        seconds: float | None = None,
+        seed: int = 0,
     ) -> PictureParse:
         "Label `image`. With `context=False`, each region is judged by its looks alone."
         sight = self.see(image, features=features, probabilities=probabilities)
-        return sight.parse(weight if context else 0.0, pins, method, **limits)
+        return sight.parse(weight if context else 0.0, pins, method, budget, seconds, seed)
 
     def parse_all(self, images: Iterable[Picture], **options: Any) -> list[PictureParse]:
         "`parse` each image with the same `options`, on all cores or on an open Dask cluster."

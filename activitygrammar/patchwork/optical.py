@@ -97,7 +97,7 @@ def tree_arrays(booster: Any) -> dict[str, Any]:
         "baseline": booster._baseline_prediction.ravel(),
     }
 
-# %% ../../nbs/patchwork/15_optical.ipynb #abcde54c
+# %% ../../nbs/patchwork/15_optical.ipynb #4487c6c3
 @dataclass(frozen=True, eq=False)
 class Boosted:
     "Boosted trees and a logistic regression, over the classes that were `seen` in training."
@@ -122,7 +122,9 @@ class Boosted:
         from sklearn.linear_model import LogisticRegression
 
         scale = scale_of(examples.features)
-        data = scaled(examples.features, scale), examples.labels, examples.weights
+        features, targets = scaled(examples.features, scale), (examples.labels, examples.weights)
+        # With so few distinct values, scikit-learn skips its slow search for weighted quantiles.
+        rounded = np.round(features * 16) / 16
         booster = HistGradientBoostingClassifier(
             max_iter=80,
             learning_rate=0.16,
@@ -130,14 +132,14 @@ class Boosted:
             min_samples_leaf=int(np.clip(len(examples.labels) // 100, 1, 40)),
             l2_regularization=10,
             max_features=0.2,
-            max_bins=63,
+            max_bins=129,
             early_stopping=False,
             random_state=seed,
-        ).fit(*data)
+        ).fit(rounded, *targets)
         with warnings.catch_warnings():
             # By this many steps the predictions have settled, if not the last digits of the slopes.
             warnings.simplefilter("ignore", ConvergenceWarning)
-            linear = LogisticRegression(C=1.0, max_iter=300).fit(*data)
+            linear = LogisticRegression(C=1.0, max_iter=300).fit(features, *targets)
         seen = np.bincount(examples.labels, minlength=examples.classes) > 0
         trees = tree_arrays(booster)
         return cls(scale, seen, slopes=linear.coef_.T, intercepts=linear.intercept_, **trees)

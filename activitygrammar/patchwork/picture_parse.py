@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['Sight', 'PictureParse']
 
-# %% ../../nbs/patchwork/17_picture_parse.ipynb #210d5a8f
+# %% ../../nbs/patchwork/17_picture_parse.ipynb #91dd89fa
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-# %% ../../nbs/patchwork/17_picture_parse.ipynb #44551756
+# %% ../../nbs/patchwork/17_picture_parse.ipynb #f79785a4
 @dataclass(frozen=True, eq=False, repr=False)
 class Sight:
     "A picture cut into regions, with the optical evidence for each and a context to parse it in."
@@ -57,9 +57,11 @@ class Sight:
         weight: float | None = None,
         pins: Mapping[int, str] | None = None,
         method: str = "mean-field",
-        **limits: Any,
+        budget: int | None = None,
+        seconds: float | None = None,
+        seed: int = 0,
     ) -> "PictureParse":
-        "Parse by mean field, or by a `method` of `patchwork.parse` within its `limits`."
+        "Parse by mean field, or by a `method` of `patchwork.parse`, which takes the other settings."
         field = self.field(weight, pins)
         if method == "mean-field":
             beliefs = field.mean_field()
@@ -68,7 +70,7 @@ class Sight:
             raise InputError(
                 f"There is no method {method!r}. Choose mean-field, {', '.join(METHODS)}."
             )
-        search = solve(field.puzzle(self.classes), method, **limits)
+        search = solve(field.puzzle(self.classes), method, budget, seconds, seed)
         labelling = np.array([self.classes.index(label) for label in search.labels.values()])
         beliefs = field.update(np.eye(len(self.classes))[labelling])
         return PictureParse(self, field, dict(pins or {}), labelling, beliefs, search)

@@ -61,7 +61,7 @@ def plot_labels(
     colours = (255 * class_colours(len(classes))).astype(np.uint8)
     return _show(colours[as_mask(mask, len(classes))], ax, classes if legend else ())
 
-# %% ../../nbs/patchwork/20_plots.ipynb #f44ab30c
+# %% ../../nbs/patchwork/20_plots.ipynb #59a07c2f
 def overlay(parse: PictureParse, labelling: Ints, outlined: Sequence[int] = ()) -> Floats:
     "The working copy tinted by `labelling`, with some regions `outlined` in black."
     sight = parse.sight
@@ -85,7 +85,7 @@ def plot_before_after(parse: PictureParse, axs: Sequence[Axes] | None = None) ->
     "On three axes: the picture, its labels by looks alone, and its parse."
     if axs is None:
         axs = list(plt.figure(figsize=three_wide(parse), layout="constrained").subplots(1, 3))
-    sight, changed = parse.sight, list(parse.overruled)
+    sight, changed = parse.sight, sorted(parse.overruled.keys() - parse.pins.keys())
     panels = {
         "picture": sight.image,
         "by looks alone": overlay(parse, sight.evidence.argmax(axis=1)),

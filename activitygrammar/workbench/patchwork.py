@@ -21,7 +21,7 @@ from ..patchwork.picture_parse import PictureParse, Sight
 from ..patchwork.plots import anchors, overlay, plot_before_after, png, three_wide
 from ..patchwork.scenes import Ints
 
-# %% ../../nbs/33_workbench_patchwork.ipynb #fd06e0d2
+# %% ../../nbs/33_workbench_patchwork.ipynb #b7bdaacf
 def parse_png(parse: PictureParse, marks: np.ndarray, chosen: int) -> bytes:
     "Before and after, with the chosen and pinned regions marked. `marks` has each region's (x, y)."
     figure = Figure(figsize=three_wide(parse), layout="constrained")
@@ -29,10 +29,10 @@ def parse_png(parse: PictureParse, marks: np.ndarray, chosen: int) -> bytes:
         x, y = ((marks + 0.5) / parse.sight.image.shape[1::-1]).T
         pinned, style = list(parse.pins), {"transform": ax.transAxes, "clip_on": False}
         style["in_layout"] = False
-        ax.plot(x[pinned], 1 - y[pinned], "o", color="black", mec="white", ms=6, **style)
-        for colour, width in (("black", 3.5), ("white", 2)):
+        ax.plot(x[pinned], 1 - y[pinned], "+", color="black", ms=6, **style)
+        for colour, width in (("black", 2.5), ("white", 1.3)):
             ax.plot(
-                x[chosen], 1 - y[chosen], "o", mfc="none", mec=colour, mew=width, ms=14, **style
+                x[chosen], 1 - y[chosen], "o", mfc="none", mec=colour, mew=width, ms=24, **style
             )
     return png(figure)
 
@@ -48,7 +48,7 @@ def region_html(parse: PictureParse, region: int) -> str:
         f"({parse.confidence[region]:.0%}): {html.escape(reason)}."
     )
 
-# %% ../../nbs/33_workbench_patchwork.ipynb #07d3af55
+# %% ../../nbs/33_workbench_patchwork.ipynb #79516e7e
 class Replay:
     "One annealing run over the score of `parse`, a frame for each sweep."
 
@@ -56,7 +56,7 @@ class Replay:
         from activitygrammar.patchwork.monte_carlo import gibbs
 
         puzzle = parse.field.puzzle(parse.sight.classes)
-        self.parse, self.temperatures = parse, np.geomspace(8, 0.05, 40)
+        self.parse, self.temperatures = parse, np.geomspace(8, 0.25, 40)
         run = gibbs(puzzle, self.temperatures, 0.0, np.random.default_rng(seed))
         self.frames: list[Ints] = list(run)
         self.bits = np.array([puzzle.bits(frame) for frame in self.frames])
@@ -84,7 +84,7 @@ class Replay:
         right.legend(frameon=False, loc="upper right")
         return png(figure)
 
-# %% ../../nbs/33_workbench_patchwork.ipynb #af713f1f
+# %% ../../nbs/33_workbench_patchwork.ipynb #4e1717ad
 def _row(*children: Any) -> Any:
     return widgets.HBox(children, layout={"flex_flow": "row wrap", "align_items": "center"})
 
@@ -121,25 +121,25 @@ class PictureExplorer(widgets.VBox):  # type: ignore[misc]
 
     def _make_controls(self) -> None:
         wide = {"style": {"description_width": "initial"}, "layout": {"width": "380px"}}
+        short = {"readout": False, "layout": {"width": "260px"}}
         slow = {"continuous_update": False}
         learned = self.sight.context.weight
         self.weight = widgets.FloatSlider(
             learned, max=3, step=0.125, description="Weight of context", **wide, **slow
         )
         doubtful = np.argsort(self.parse.confidence, kind="stable").tolist()
+        looks = [self.sight.classes[i] for i in self.sight.evidence.argmax(axis=1)]
         self.region = widgets.Dropdown(
-            options=doubtful,
+            options=[(f"{region}: looks like {looks[region]}", region) for region in doubtful],
             description="Region",
             tooltip="The most doubtful come first",
-            layout={"width": "200px"},
+            layout={"width": "280px"},
         )
         rows, columns = self.sight.patches.regions.shape
-        self.across = widgets.IntSlider(
-            max=columns - 1, description="across", readout=False, **slow
-        )
-        self.down = widgets.IntSlider(max=rows - 1, description="down", readout=False, **slow)
+        self.across = widgets.IntSlider(max=columns - 1, description="across", **short, **slow)
+        self.down = widgets.IntSlider(max=rows - 1, description="down", **short, **slow)
         labels = [("(not pinned)", -1), *((name, i) for i, name in enumerate(self.sight.classes))]
-        self.pin = widgets.Dropdown(options=labels, description="Pin to", layout={"width": "200px"})
+        self.pin = widgets.Dropdown(options=labels, description="Pin to", layout={"width": "280px"})
         self.unpin = widgets.Button(description="Clear all pins")
         self.sample = widgets.Button(description="Run the sampler", button_style="primary")
         self.sweep = widgets.IntSlider(1, min=1, max=40, description="Sweep")
@@ -149,7 +149,7 @@ class PictureExplorer(widgets.VBox):  # type: ignore[misc]
         self.summary = widgets.HTML()
         self.detail = widgets.HTML(layout={"margin": "0 0 8px 8px"})
         self.picture, self.film = (widgets.Image(layout={"max_width": "864px"}) for _ in range(2))
-        for name in ("weight", "summary", "region", "pin", "detail", "picture", "film"):
+        for name in ("weight", "summary", "region", "pin", "detail", "picture", "sweep", "film"):
             getattr(self, name).add_class(f"patchwork-{name}")
 
     def _reparse(self, _: object = None) -> None:

@@ -1,5 +1,4 @@
 import json
-import pickle
 import subprocess
 import sys
 from dataclasses import replace
@@ -48,9 +47,8 @@ def test_the_order_of_the_pictures_does_not_matter(model, farms, tmp_path):
 
 
 def test_a_batch_is_the_same_as_one_by_one(model, new_farms):
-    travelled = pickle.loads(pickle.dumps(model))  # as it would to a cluster
-    for image, parse in zip(new_farms.images, travelled.parse_all(new_farms.images), strict=True):
-        assert (pickle.loads(pickle.dumps(parse)).beliefs == model.parse(image).beliefs).all()
+    for image, parse in zip(new_farms.images, model.parse_all(new_farms.images), strict=True):
+        assert (parse.beliefs == model.parse(image).beliefs).all()
 
 
 def test_every_kind_of_array_gives_the_same_labels(model, new_farms):
@@ -193,3 +191,13 @@ print(parse.label_map.tolist())
     expected = np.asarray(Image.open(STORED.with_suffix(".labels.png")))
     # Rounding differs between processors, and can move a basin from one region to the next.
     assert (np.array(json.loads(done.stdout)) == expected).mean() > 0.99
+
+
+def test_a_batch_on_a_cluster_is_the_same(model, new_farms):
+    distributed = pytest.importorskip("distributed")
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with distributed.LocalCluster(host="127.0.0.1", **options) as cluster, cluster.get_client():
+        parses = model.parse_all(new_farms.images)
+    for image, parse in zip(new_farms.images, parses, strict=True):
+        assert (parse.beliefs == model.parse(image).beliefs).all()
+        assert parse.sight.context is not model.context  # It was made in another process.
