@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 
 import joblib
 import pytest
@@ -132,3 +133,17 @@ def test_arrays_that_do_not_fit_the_grammar_are_refused(meal, tmp_path, name, da
     write_stored(tmp_path / "model.agm", Stored(stored.kind, stored.meta, arrays))
     with pytest.raises(ag.InputError, match="damaged"):
         ag.load(tmp_path / "model.agm")
+
+
+def test_a_model_stored_in_format_1_opens_whole():
+    model = ag.load(Path(__file__).parents[1] / "stored" / "v1" / "channel.agm")
+    case = ["door", "table", "oven", "fridge", "chair", "door"]
+    assert model.noise == set(NOISE) and len(model.grammar.rules) == 13
+    assert model.bits(case) == pytest.approx(22.26946241049427)
+    assert model.full_grammar.bits(case) == pytest.approx(22.26946241049427)
+    assert model.predict_next(case[:2])["cupboard"] == pytest.approx(0.9341630773474731)
+    assert model.explain(case).deviations == (
+        ag.Deviation("substituted", 2, "oven", ("cupboard",)),
+    )
+    assert model.evidence["chair"] == pytest.approx(207.95975956596953)
+    assert model.candidate(5).noise == {"counter"}
