@@ -80,9 +80,7 @@ def main():
         sights.append(parse.sight)
         _ = parse.label_map, parse.regions
         seconds.append(time.process_time() - start)
-    print(
-        f"CPU an image and table: median {np.median(seconds):.2f} s, most {max(seconds):.2f} s"
-    )
+    print(f"CPU an image and table: median {np.median(seconds):.2f} s, most {max(seconds):.2f} s")
 
     def row(name, labeller):
         maps = [labeller(sight)[sight.patches.regions] for sight in sights]

@@ -36,7 +36,7 @@ def kinds(patches: Patchwork, cuts: Floats, upright: bool) -> Ints:
     side = np.digitize(patches.boundaries.rise, [-0.35, 0.35]) if upright else 0
     return np.asarray(step + STEPS * side)
 
-# %% ../../nbs/patchwork/16_context.ipynb #40d0dd5b
+# %% ../../nbs/patchwork/16_context.ipynb #d45d9350
 PSEUDO_COUNT = 5
 
 
@@ -63,7 +63,7 @@ class Context:
         cuts = np.quantile(steps if len(steps) else [0.0], np.arange(1, STEPS) / STEPS)
         counts = np.zeros((STEPS * (3 if upright else 1), classes, classes))
         for patches, tally in zip(pictures, tallies, strict=True):
-            shared, label, known = patches.boundaries, tally.argmax(axis=1), tally.any(axis=1)
+            shared, label, known = patches.boundaries, tally.argmax(axis=1), tally.sum(axis=1) > 0
             cells = kinds(patches, cuts, upright), label[shared.own], label[shared.other]
             np.add.at(counts, cells, shared.share * known[shared.own] * known[shared.other])
         usual = _backed_off(counts.sum(axis=(0, 1)), np.full(classes, 1 / classes))

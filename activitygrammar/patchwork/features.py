@@ -133,7 +133,7 @@ def texture_features(lab: Floats, regions: Ints) -> Planes:
             for name, plane in planes:
                 yield f"{name} at 1/{2**level}", pool @ plane.ravel()
 
-# %% ../../nbs/patchwork/14_features.ipynb #1bb650a7
+# %% ../../nbs/patchwork/14_features.ipynb #402491ae
 def _means(regions: Ints, *planes: Pixels) -> list[Floats]:
     flat, area = regions.ravel(), np.bincount(regions.ravel())
     return [np.bincount(flat, plane.ravel()) / area for plane in planes]
@@ -156,8 +156,9 @@ def colour_features(lab: Floats, regions: Ints) -> Planes:
 
 def _moments(regions: Ints) -> list[Floats]:
     "Each region's variance down and across, and their covariance."
-    y, x = np.indices(regions.shape)
-    y, x = (p - mean[regions] for p, mean in zip((y, x), _means(regions, y, x), strict=True))
+    y, x = (
+        place - _means(regions, place)[0][regions] for place in np.indices(regions.shape, float)
+    )
     return _means(regions, y * y + 1 / 12, x * x + 1 / 12, x * y)  # A pixel has a variance too.
 
 

@@ -87,7 +87,7 @@ def working_copy(image: Pixels, pixels: int = WORKING_PIXELS) -> Floats:
     planes = [resized(image[..., c], shape) / white(image) for c in range(image.shape[2])]
     return np.asarray(np.stack(planes * (3 // len(planes)), axis=-1).clip(0, 1))
 
-# %% ../../nbs/patchwork/11_images.ipynb #b7996eb2
+# %% ../../nbs/patchwork/11_images.ipynb #6b756e4c
 UNLABELLED = 255
 
 
@@ -131,4 +131,4 @@ def nearest(values: Pixels, shape: Sequence[int]) -> Pixels:
         (2 * np.arange(new) + 1) * old // (2 * new)
         for new, old in zip(shape[:2], values.shape[:2], strict=True)
     )
-    return values[np.ix_(rows, columns)]
+    return np.asarray(values[np.ix_(rows, columns)])

@@ -15,7 +15,7 @@ from scipy import ndimage
 from ..core.errors import InputError
 from .scenes import Floats
 
-# %% ../../nbs/patchwork/10_landscapes.ipynb #4e845f77
+# %% ../../nbs/patchwork/10_landscapes.ipynb #7f5b0d47
 LANDSCAPE_CLASSES = ("lake", "town", "field", "road", "river", "swamp")
 LANDSCAPE_TYPES = {  # The lakes lie in the first strip.
     "farmland": ("field", "road", "town", "river", "swamp"),
@@ -47,7 +47,8 @@ def _layout(strips: tuple[str, ...], size: int, rng: np.random.Generator) -> NDA
     for place in rng.choice([0.2, 0.5, 0.8], rng.integers(1, 3), replace=False):
         lake = np.hypot((across - middle) / 0.055, (along - place) / rng.uniform(0.06, 0.11)) < 1
         mask[lake] = LANDSCAPE_CLASSES.index("lake")
-    return np.rot90(mask[:, :: rng.choice([-1, 1])], rng.integers(4)).copy()
+    mirrored = mask[:, :: rng.choice([-1, 1])]
+    return np.array(np.rot90(mirrored, int(rng.integers(4))), order="C")
 
 # %% ../../nbs/patchwork/10_landscapes.ipynb #3a9405f8
 PAINT = {  # red, green, blue, grain

@@ -6,11 +6,11 @@
 __all__ = ['FOLDS', 'SHARES', 'WEIGHTS', 'FAVOURS', 'TRIED', 'summary', 'score', 'folds_of', 'is_upright', 'Lesson',
            'fit_optical', 'fit_context', 'choose_share', 'try_weights', 'fit', 'learn']
 
-# %% ../../nbs/patchwork/19_learning.ipynb #13606e28
+# %% ../../nbs/patchwork/19_learning.ipynb #6453d50b
 import hashlib
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
@@ -110,7 +110,7 @@ def fit_context(lessons: Sequence[Lesson], upright: bool) -> Context:
 def _with_share(optical: Optical, share: float) -> Optical:
     return replace(optical, linear_share=share) if isinstance(optical, Boosted) else optical
 
-# %% ../../nbs/patchwork/19_learning.ipynb #aa6744ec
+# %% ../../nbs/patchwork/19_learning.ipynb #827a3e36
 SHARES = (0.25, 0.5, 0.75)
 WEIGHTS = (0.125, 0.25, 0.5, 0.75, 1.0, 1.5)
 FAVOURS = (0.0, 0.2, 0.4)  # weight times rarity
@@ -165,7 +165,7 @@ def fit(
         judges, contexts = [], []
         for fold in range(folds.max() + 1):
             progress(f"Holding out fold {fold + 1} of {folds.max() + 1}")
-            rest = [lessons[i] for i in np.flatnonzero(folds != fold)]
+            rest = list(compress(lessons, folds != fold))
             contexts.append(fit_context(rest, cutting.upright))
             judges += [fit_optical(rest, kind, seed, most=40_000)] if ours else []
         tried, where = lessons[:TRIED], folds[:TRIED]

@@ -31,7 +31,7 @@ from .optical import OPTICAL, Boosted, Optical
 from .picture_parse import PictureParse, Sight
 from .scenes import Floats, check_evidence
 
-# %% ../../nbs/patchwork/18_model.ipynb #16f19aff
+# %% ../../nbs/patchwork/18_model.ipynb #41dfdaba
 @dataclass(frozen=True)
 class Cutting:
     "How pictures become rows of features."
@@ -50,7 +50,9 @@ class Cutting:
     def cut(self, image: Pixels, features: ArrayLike | None, subject: str) -> Patchwork:
         "The patchwork of a checked `image`, with the user's `features` after ours."
         patches = cut(image, self.regions, self.pixels, self.upright)
-        own = [] if features is None else patches.pooled(features, f"The features of {subject}").T
+        own: list[Floats] = []
+        if features is not None:
+            own = list(patches.pooled(features, f"The features of {subject}").T)
         if len(own) != self.extra:
             raise InputError(
                 f"The model expects {self.extra} features of your own for each pixel, "

@@ -20,7 +20,7 @@ from .network import OutOfBudget
 from .puzzles import Parse, Puzzle
 from .scenes import Floats, Ints
 
-# %% ../../nbs/patchwork/06_monte_carlo.ipynb #6db21d54
+# %% ../../nbs/patchwork/06_monte_carlo.ipynb #1045b823
 def _draw(weights: Floats, times: int, rng: np.random.Generator) -> Ints:
     "`times` draws of a column from each row of `weights`."
     below = (weights / weights.sum(axis=1, keepdims=True)).cumsum(axis=1)[:, :-1]
@@ -37,7 +37,7 @@ def blind_draws(puzzle: Puzzle, rng: np.random.Generator) -> Iterator[tuple[floa
         labellings = _draw(2**-puzzle.evidence, batch, rng)
         unmade = (labellings[..., None] != np.arange(len(puzzle.labels))).reshape(batch, -1)
         satisfied = puzzle.needs @ unmade.T.astype(np.int32) == 0
-        possible = np.logical_or.reduceat(satisfied, puzzle.starts).all(axis=0)
+        possible = np.logical_or.reduceat(satisfied, puzzle.starts).min(axis=0)
         for labelling, usable, parses in zip(labellings, satisfied.T, possible, strict=True):
             if parses and puzzle.rules:
                 drawn = _draw(chance[labelling], 1, rng)[0]

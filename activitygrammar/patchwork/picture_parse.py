@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-# %% ../../nbs/patchwork/17_picture_parse.ipynb #f79785a4
+# %% ../../nbs/patchwork/17_picture_parse.ipynb #e8f86768
 @dataclass(frozen=True, eq=False, repr=False)
 class Sight:
     "A picture cut into regions, with the optical evidence for each and a context to parse it in."
@@ -61,7 +61,7 @@ class Sight:
         seconds: float | None = None,
         seed: int = 0,
     ) -> "PictureParse":
-        "Parse by mean field, or by a `method` of `patchwork.parse`, which takes the other settings."
+        "Parse by mean field, or by a `method` of `patchwork.parse` with its other settings."
         field = self.field(weight, pins)
         if method == "mean-field":
             beliefs = field.mean_field()

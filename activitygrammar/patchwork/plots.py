@@ -115,7 +115,7 @@ def before_after_png(parse: PictureParse) -> bytes:
     plot_before_after(parse, list(figure.subplots(1, 3)))
     return png(figure)
 
-# %% ../../nbs/patchwork/20_plots.ipynb #f2236c73
+# %% ../../nbs/patchwork/20_plots.ipynb #a3f0b049
 def anchors(regions: Ints) -> Floats:
     "The (x, y) of the pixel of each region that is furthest from its outline."
     inside = np.pad(~find_boundaries(regions), 1)
@@ -136,7 +136,14 @@ def plot_graph(parse: PictureParse, ax: Axes | None = None) -> Axes:
     colours = class_colours(len(sight.classes))[parse.labelling]
     size = np.clip(4000 / len(at), 10, 80)
     ax.scatter(
-        *at.T, s=size, c=colours, edgecolors="black", linewidths=0.5, zorder=3, clip_on=False
+        at[:, 0],
+        at[:, 1],
+        s=size,
+        c=colours,
+        edgecolors="black",
+        linewidths=0.5,
+        zorder=3,
+        clip_on=False,
     )
     return ax
 

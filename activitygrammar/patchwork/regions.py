@@ -45,11 +45,11 @@ def ward_cost(size: Floats, totals: Floats, a: Ints, b: Ints) -> Floats:
     distance = sum((mean[a] - mean[b]) ** 2 for mean in totals / size)
     return np.asarray(size[a] * size[b] / (size[a] + size[b]) * distance)
 
-# %% ../../nbs/patchwork/12_regions.ipynb #fda2de57
+# %% ../../nbs/patchwork/12_regions.ipynb #7e10de53
 def merge(basins: Ints, planes: list[Floats], most: int) -> Ints:
     "Merge neighbouring `basins`, by Ward's cost on `planes`, until at most `most` are left."
     size = np.bincount(basins.ravel()).astype(float)
-    totals = np.array([np.bincount(basins.ravel(), plane.ravel()) for plane in planes])
+    totals = np.array([np.bincount(basins.ravel(), plane.ravel()) for plane in planes], float)
     count, region = len(size), np.arange(len(size))
     a, b = _distinct_pairs(*across_cracks(basins), count)
     while count > 1:

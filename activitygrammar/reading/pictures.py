@@ -6,7 +6,7 @@
 __all__ = ['FORMATS', 'SUFFIXES', 'read_image', 'read_classes', 'read_mask', 'write_mask', 'picture_files', 'LabelledImages',
            'read_labelled_images']
 
-# %% ../../nbs/19_reading_pictures.ipynb #67435585
+# %% ../../nbs/19_reading_pictures.ipynb #05c0fd0f
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from ..core.errors import InputError
 from ..core.store import PathLike, atomic
@@ -30,7 +30,7 @@ from activitygrammar.patchwork.images import (
     as_mask,
 )
 
-# %% ../../nbs/19_reading_pictures.ipynb #f61fea8b
+# %% ../../nbs/19_reading_pictures.ipynb #1b838d72
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "PPM")
 SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".ppm", ".pgm")
 
@@ -53,7 +53,7 @@ def _opened(path: PathLike) -> Iterator[Image.Image]:
         raise InputError(
             f"{path} has more than the limit of {IMAGE_PIXELS.most:,} pixels. {IMAGE_PIXELS.advice}"
         ) from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise InputError(f"Cannot read {path}: it is none of {', '.join(FORMATS)}.") from error
     except (OSError, SyntaxError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error

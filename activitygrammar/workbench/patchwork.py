@@ -21,14 +21,14 @@ from ..patchwork.picture_parse import PictureParse, Sight
 from ..patchwork.plots import anchors, overlay, plot_before_after, png, three_wide
 from ..patchwork.scenes import Ints
 
-# %% ../../nbs/33_workbench_patchwork.ipynb #b7bdaacf
+# %% ../../nbs/33_workbench_patchwork.ipynb #e0aa047b
 def parse_png(parse: PictureParse, marks: np.ndarray, chosen: int) -> bytes:
     "Before and after, with the chosen and pinned regions marked. `marks` has each region's (x, y)."
     figure = Figure(figsize=three_wide(parse), layout="constrained")
     for ax in plot_before_after(parse, list(figure.subplots(1, 3))):
         x, y = ((marks + 0.5) / parse.sight.image.shape[1::-1]).T
-        pinned, style = list(parse.pins), {"transform": ax.transAxes, "clip_on": False}
-        style["in_layout"] = False
+        pinned = list(parse.pins)
+        style: dict[str, Any] = {"transform": ax.transAxes, "clip_on": False, "in_layout": False}
         ax.plot(x[pinned], 1 - y[pinned], "+", color="black", ms=6, **style)
         for colour, width in (("black", 2.5), ("white", 1.3)):
             ax.plot(
