@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/00_api.ipynb #08044090
+# %% ../nbs/00_api.ipynb #37553cfb
 from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
 
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from activitygrammar.loading import load as load
     from activitygrammar.reading.cutting import collapse as collapse
     from activitygrammar.reading.cutting import cut_at as cut_at
+    from activitygrammar.reading.detections import read_detections as read_detections
     from activitygrammar.reading.frames import read_frames as read_frames
     from activitygrammar.reading.frames import read_mapping as read_mapping
     from activitygrammar.reading.frames import read_recordings as read_recordings
@@ -52,7 +53,7 @@ if TYPE_CHECKING:
     from activitygrammar.workbench.explorer import explore as explore
     from activitygrammar.workbench.patchwork import explore_picture as explore_picture
 
-# %% ../nbs/00_api.ipynb #b0ecba3d
+# %% ../nbs/00_api.ipynb #39dc7281
 __version__ = _metadata.version("activitygrammar")
 __getattr__, __dir__, __all__ = _lazy.attach(
     "activitygrammar",
@@ -73,6 +74,7 @@ __getattr__, __dir__, __all__ = _lazy.attach(
         "learning": ["learn", "score_subsets"],
         "loading": ["load"],
         "reading.cutting": ["collapse", "cut_at"],
+        "reading.detections": ["read_detections"],
         "reading.frames": ["read_frames", "read_mapping", "read_recordings", "write_frames"],
         "reading.pictures": ["read_image", "read_labelled_images", "read_mask", "write_mask"],
         "reading.sequences": ["read_sequences"],

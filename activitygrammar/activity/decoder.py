@@ -6,7 +6,7 @@
 __all__ = ['BLOCKS_A_SEGMENT', 'DOUBT', 'FAITH', 'AGREEMENT', 'SEGMENT_BONUS', 'TRIED', 'BLOCKS', 'refined', 'Decoder',
            'learn_decoder']
 
-# %% ../../nbs/activity/39_decoder.ipynb #c280357b
+# %% ../../nbs/activity/39_decoder.ipynb #c16730cd
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
@@ -29,7 +29,7 @@ from .segments import segment_scores, segments
 from ..core.errors import InputError, Limit
 from ..core.grammar import Grammar
 from ..core.store import PathLike, Stored, write_stored
-from ..core.symbols import Symbols, as_symbols
+from ..core.symbols import Symbols, as_symbol_set, as_symbols
 
 # %% ../../nbs/activity/39_decoder.ipynb #c0a5a196
 BLOCKS_A_SEGMENT = 16
@@ -48,7 +48,7 @@ def refined(labelling: Integers, gaps: Floats, reach: int) -> Integers:
         labelling[low:edge], labelling[edge:low] = after, before
     return labelling
 
-# %% ../../nbs/activity/39_decoder.ipynb #d66a3673
+# %% ../../nbs/activity/39_decoder.ipynb #8db9bf71
 DOUBT, FAITH, AGREEMENT, SEGMENT_BONUS = 20.0, 100.0, 0.95, 1.0
 TRIED = (20.0, 14.0, 28.0, 10.0, 40.0, 80.0, 160.0)
 BLOCKS = Limit(1_000_000, "blocks of frames", "Cut it into shorter recordings.")
@@ -120,7 +120,7 @@ class Decoder:
             raise InputError(
                 "Give two lists, with an item for each recording and in the same order."
             )
-        answers, ignored = named_cases(truth), as_symbols(ignore, "ignore")
+        answers, ignored = named_cases(truth), as_symbol_set(ignore, "ignore")
 
         def merit(decoder: Self) -> float:
             found = segment_scores(

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Segment', 'segments', 'edit_distance', 'edit_score', 'hits', 'recordings', 'paired', 'segment_scores']
 
-# %% ../../nbs/activity/34_segments.ipynb #d239d457
+# %% ../../nbs/activity/34_segments.ipynb #00e3b299
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ import numpy as np
 
 from .corpus import Cases, named_cases
 from ..core.errors import InputError
-from ..core.symbols import Symbols, as_symbols
+from ..core.symbols import Symbols, as_symbol_set
 
 # %% ../../nbs/activity/34_segments.ipynb #06e76b35
 class Segment(NamedTuple):
@@ -93,7 +93,7 @@ def paired(
         raise InputError("There are no frames to score.")
     return [(guess, answers[name]) for name, guess in guesses.items()]
 
-# %% ../../nbs/activity/34_segments.ipynb #38e6ca5e
+# %% ../../nbs/activity/34_segments.ipynb #aa3732a9
 def segment_scores(
     predicted: Cases | Iterable[str],
     truth: Cases | Iterable[str],
@@ -105,7 +105,7 @@ def segment_scores(
     Give one recording's labels, or a list or mapping of recordings. Segments with a label in
     `ignore` count towards accuracy only.
     """
-    pairs, ignored = paired(predicted, truth), set(as_symbols(ignore, "ignore"))
+    pairs, ignored = paired(predicted, truth), as_symbol_set(ignore, "ignore")
     right = [a == b for pair in pairs for a, b in zip(*pair, strict=True)]
     runs = [[[s for s in segments(f) if s.label not in ignored] for f in pair] for pair in pairs]
     edits = [edit_score(guess, true) for guess, true in runs]

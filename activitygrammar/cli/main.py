@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['INTERRUPTED', 'COMMANDS', 'Notes', 'Program', 'program', 'main']
 
-# %% ../../nbs/28_cli_main.ipynb #a050cb4e
+# %% ../../nbs/28_cli_main.ipynb #0a5b6ff9
 import io
 import logging
 import sys
@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from . import grammars, learn, pictures
+from . import cases, classes, decoding, grammars, learn, pictures, report
 from .shared import note
 from ..core.errors import InputError
 
@@ -55,7 +55,7 @@ class Program(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-# %% ../../nbs/28_cli_main.ipynb #758d12c9
+# %% ../../nbs/28_cli_main.ipynb #a7a76965
 COMMANDS: list[click.Command] = [
     learn.learn,
     learn.sequences,
@@ -63,6 +63,15 @@ COMMANDS: list[click.Command] = [
     grammars.sample,
     grammars.score,
     grammars.export,
+    cases.explain,
+    cases.check,
+    cases.predict,
+    classes.learn_classifier,
+    classes.classify,
+    decoding.learn_decoder,
+    decoding.decode,
+    decoding.evaluate,
+    report.report,
     pictures.learn_pictures,
     pictures.parse_pictures,
 ]
