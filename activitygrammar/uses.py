@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['check', 'case_labels', 'learn_classifier']
 
-# %% ../nbs/04_uses.ipynb #623ab57e
-from collections.abc import Iterable
+# %% ../nbs/04_uses.ipynb #f5962548
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -35,7 +35,7 @@ def check(model: Model, cases: Cases | pd.DataFrame) -> pd.DataFrame:
     """
     return ranked(model, _as_cases(cases))
 
-# %% ../nbs/04_uses.ipynb #8143e254
+# %% ../nbs/04_uses.ipynb #72c47e6d
 def case_labels(columns: dict[str, tuple[str, ...]], column: str) -> dict[str, str]:
     "Each case's class, from its values in `column` as `read_sequences(activity=column)` has them."
     for name, values in columns.items():
@@ -63,7 +63,8 @@ def learn_classifier(
         column, labels = labels, case_labels(read_sequences(cases, activity=labels), labels)
         cases = cases.drop(columns=column)
     named = _as_cases(cases)
-    if isinstance(labels, pd.Series) and isinstance(named, dict):
+    if isinstance(labels, pd.Series | Mapping) and isinstance(named, dict):
+        # A table's case names are read as text, and the labels' names may be numbers.
         by_text = {str(name): label for name, label in labels.items()}
         labels = {name: by_text.get(str(name), "") for name in named}
     return learn_classes(named, labels, noise, keep, seed)

@@ -167,7 +167,7 @@ def check(
     deviating = (whole["deviations"] > 0).sum()
     click.echo(f"Cases: {len(whole):,}. With deviations: {deviating:,}. Shown: {len(shown):,}.")
 
-# %% ../../nbs/23_cli_cases.ipynb #ff4bec33
+# %% ../../nbs/23_cli_cases.ipynb #345761ce
 def forecast_data(chances: Mapping[str | Mark, float]) -> dict[str, Any]:
     "A forecast as plain data, with the end and the unknown apart from the symbols."
     symbols = {symbol: p for symbol, p in chances.items() if isinstance(symbol, str)}
@@ -182,7 +182,7 @@ def forecast_text(chances: Mapping[str | Mark, float], top: int) -> str:
 
 def follow_events(model: "Model", case: "Predictor", top: int, as_json: bool) -> None:
     "Answer each line of standard input with a forecast. An empty line starts a new case."
-    for line in click.get_text_stream("stdin", encoding="utf-8-sig", errors="replace"):
+    for line in click.open_file("-", encoding="utf-8-sig", errors="replace"):
         if event := line.strip():
             case.push(event)
         else:
