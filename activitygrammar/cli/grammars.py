@@ -134,7 +134,7 @@ def score(
     among = f"over the {len(rows) - total['impossible']:,} of {len(rows):,} cases that are possible"
     click.echo(f"{total['bits_per_event']:.3f} bits per event, {among}.")
 
-# %% ../../nbs/22_cli_grammars.ipynb #867bacc3
+# %% ../../nbs/22_cli_grammars.ipynb #c822d55b
 @click.command()
 @model_argument
 @click.option("-o", "--output", type=OUTPUT, help="Save the grammar, instead of printing it.")
@@ -156,7 +156,7 @@ def export(
 
     \b
     Examples:
-      activitygrammar export model.agm --rename A Arrival -o grammar.txt
+      activitygrammar export model.agm --rename Maybe1 Sit -o grammar.txt
       activitygrammar export model.agm --full --nltk -o grammar.pcfg
     """
     from activitygrammar.core.grammar import Grammar

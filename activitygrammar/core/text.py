@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FILE_BYTES', 'UNPACKERS', 'open_bytes', 'read_text']
 
-# %% ../../nbs/core/22_text.ipynb #bb6ede72
+# %% ../../nbs/core/22_text.ipynb #18858ec0
 import bz2
 import gzip
 import lzma
@@ -13,13 +13,12 @@ import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, BinaryIO
 
 from .errors import InputError, Limit
-from .store import PathLike
+from .store import PathLike, as_path
 
-# %% ../../nbs/core/22_text.ipynb #aaed9a62
+# %% ../../nbs/core/22_text.ipynb #05960633
 FILE_BYTES = Limit(
     2**30, "bytes or more", "Leave out the columns that you do not need, or take a sample of cases."
 )
@@ -29,7 +28,7 @@ UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, 
 @contextmanager
 def open_bytes(path: PathLike, limit: Limit = FILE_BYTES) -> Iterator[BinaryIO]:
     "The file at `path`, unpacked, as a stream of at most `limit` bytes."
-    file = Path(path).expanduser()
+    file = as_path(path)
     unpack = UNPACKERS.get(file.suffix.lower())
     try:
         limit.check(file.stat().st_size, str(path))
@@ -43,7 +42,7 @@ def open_bytes(path: PathLike, limit: Limit = FILE_BYTES) -> Iterator[BinaryIO]:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
 
-# %% ../../nbs/core/22_text.ipynb #a15209c2
+# %% ../../nbs/core/22_text.ipynb #4ddbd827
 def read_text(path: PathLike, encoding: str | None = None) -> str:
     "The text of the file at `path`."
     from bs4 import UnicodeDammit
@@ -52,6 +51,11 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
         content = stream.read()
     if not content:
         return ""
+    if content.startswith(b"PK\x03\x04"):
+        raise InputError(
+            f"{path} is not text. It is a zip archive, which needs unpacking; a workbook, "
+            "which needs its .xlsx suffix; or a saved model."
+        )
     try:
         text = (
             content.decode(encoding)
@@ -61,6 +65,7 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
     except (LookupError, UnicodeError) as error:
         raise InputError(f"Cannot read {path} as {encoding}: {error}.") from error
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\n\ufeff", "\n")  # each of several joined files brings its own mark
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(

@@ -6,13 +6,13 @@
 __all__ = ['HEADING', 'LONGEST_LABEL', 'BESIDE_THE_DATA', 'NOT_LABELS', 'frames_of', 'read_frames', 'write_frames',
            'recording_name', 'recording_files', 'read_recordings', 'read_mapping']
 
-# %% ../../nbs/16_reading_frames.ipynb #a2d4e5bb
+# %% ../../nbs/16_reading_frames.ipynb #92b75f4b
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..core.store import PathLike, atomic
+from ..core.store import PathLike, as_path, atomic
 from ..core.symbols import Symbols, as_symbols
 from ..core.text import read_text
 
@@ -52,7 +52,7 @@ def write_frames(path: PathLike, labels: Iterable[str], prediction: bool = False
     with atomic(path) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")
 
-# %% ../../nbs/16_reading_frames.ipynb #9a43bcc6
+# %% ../../nbs/16_reading_frames.ipynb #66422c80
 BESIDE_THE_DATA = re.compile(
     r"\..*|.*~|(readme|licen[cs]e|mapping)([._-].*)?|thumbs\.db|desktop\.ini", re.IGNORECASE
 )
@@ -66,7 +66,7 @@ def recording_name(path: PathLike) -> str:
 
 def recording_files(path: PathLike) -> dict[str, Path]:
     "The file of each recording in a folder, by name. A single file is one recording."
-    folder = Path(path).expanduser()
+    folder = as_path(path)
     if not folder.is_dir():
         return {recording_name(folder): folder}
     if (folder / "groundTruth").is_dir():

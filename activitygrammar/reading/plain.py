@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['QUOTED', 'INTERVAL', 'filled_lines', 'line_separator', 'split_line', 'line_cases', 'character_cases',
-           'interval_labels', 'is_table', 'text_format', 'bout_marker', 'json_value', 'json_cases']
+           'interval_labels', 'is_table', 'check_no_names', 'text_format', 'bout_marker', 'json_value', 'is_columns',
+           'json_cases']
 
 # %% ../../nbs/17_reading_plain.ipynb #7dac4ddd
 import csv
@@ -95,14 +96,33 @@ def is_table(text: str, options: Options) -> bool:
     one_width = len(below) > 2 and {len(row) for row in below} == {len(header)} and len(header) > 1
     return options.is_header(header) or one_width
 
-# %% ../../nbs/17_reading_plain.ipynb #b45a327c
+# %% ../../nbs/17_reading_plain.ipynb #36d4dac6
+def check_no_names(source: str, lines: list[str]) -> None:
+    "Refuse `lines` whose first words all look like ids, while no other word does."
+    rows = [re.split(r"[\s;,]+", line) for line in lines[:1000]]
+    is_id = re.compile(r"\d+|\S+:").fullmatch
+    firsts, others = {row[0] for row in rows}, {word for row in rows for word in row[1:]}
+    if (
+        len(rows) > 2
+        and len(firsts) > 1
+        and all(map(is_id, firsts))
+        and not any(map(is_id, others))
+    ):
+        raise InputError(
+            f"Each line of {source} begins with what looks like a case's name, such as "
+            f"{rows[0][0]!r}. Remove the names; or, if each line is one event, add a header such "
+            "as case,activity. If they are symbols, use format='lines' (--format lines)."
+        )
+
+# %% ../../nbs/17_reading_plain.ipynb #bcd797f0
 def text_format(source: str, text: str, options: Options) -> str:
     "The format of a text file whose name does not say."
     lines = list(filled_lines(text).values())
     if lines[0].startswith("###"):
         return "frames"
-    if re.match(r'\[\s*["\[{]|\{\s*"', text.lstrip()):
-        return "json"
+    if re.match(r"""\[\s*["'\[{]|\{\s*["']""", text.lstrip()):
+        one_a_line = len(lines) > 1 and all(line[0] + line[-1] in ("[]", "{}") for line in lines)
+        return "jsonl" if one_a_line else "json"
     labels = [match[2] for match in map(INTERVAL.fullmatch, lines[:20]) if match]
     if 2 * sum(label[0].isalpha() for label in labels) > len(lines[:20]):
         return "intervals"
@@ -113,6 +133,7 @@ def text_format(source: str, text: str, options: Options) -> str:
         raise InputError(f"{source} seems to be a table with spaces between cells. Save it as CSV.")
     words = set(lines)
     if any(re.search(r"[\s;,]", word) for word in words):
+        check_no_names(source, lines)
         return "lines"
     repeats = sum(a == b for a, b in pairwise(lines))
     if len(words) > 1 and repeats >= max(10, 0.75 * len(lines)):
@@ -137,7 +158,7 @@ def bout_marker(cases: dict[str, Symbols]) -> str | None:
     lone = not others and list(capitals) == [symbols[0]]
     return symbols[0] if lone and 1 < capitals[symbols[0]] <= len(symbols) / 3 else None
 
-# %% ../../nbs/17_reading_plain.ipynb #471a9c36
+# %% ../../nbs/17_reading_plain.ipynb #cdf5bead
 def json_value(source: str, text: str, one_a_line: bool) -> Any:
     "The JSON in `text`, with numbers as text."
 
@@ -160,6 +181,12 @@ def json_value(source: str, text: str, one_a_line: bool) -> Any:
     return values if one_a_line else values[0]
 
 
+def is_columns(value: dict[str, Any]) -> bool:
+    "Are the members of `value` lists of one length, as a table's columns are?"
+    lengths = {len(member) if isinstance(member, list) else None for member in value.values()}
+    return len(lengths) == 1 and None not in lengths
+
+
 def json_cases(source: str, value: Any) -> dict[str, Symbols] | pd.DataFrame:
     "The cases in a JSON value, or its events as a DataFrame."
     match value:
@@ -171,6 +198,8 @@ def json_cases(source: str, value: Any) -> dict[str, Symbols] | pd.DataFrame:
             named = {"1": value}
         case list():
             named = {str(n): sequence for n, sequence in enumerate(value, 1)}
+        case dict() if Options().is_header(value) and is_columns(value):
+            return pd.DataFrame(value, dtype=object)
         case dict():
             named = value
         case _:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['log', 'SUFFIXES', 'named_format', 'text_cases', 'folder_cases', 'file_cases', 'finished', 'read_sequences']
 
-# %% ../../nbs/18_reading_sequences.ipynb #a7919fe0
+# %% ../../nbs/18_reading_sequences.ipynb #c664bbe6
 import logging
 import os
 from itertools import chain
@@ -15,7 +15,7 @@ import pandas as pd
 
 from ..activity.corpus import ALPHABET, SEQUENCE_LENGTH
 from ..core.errors import InputError
-from ..core.store import PathLike
+from ..core.store import PathLike, as_path
 from ..core.symbols import Symbols
 from ..core.text import UNPACKERS, read_text
 from . import cutting, plain
@@ -48,7 +48,7 @@ def named_format(path: Path) -> str | None:
     suffix = Path(name.stem).suffix if name.suffix in UNPACKERS else name.suffix
     return next((format for format, suffixes in SUFFIXES.items() if suffix in suffixes), None)
 
-# %% ../../nbs/18_reading_sequences.ipynb #0ae4480d
+# %% ../../nbs/18_reading_sequences.ipynb #fa9ddf1c
 def text_cases(path: Path, format: str | None, options: Options) -> tuple[dict[str, Symbols], str]:
     "The cases of a text file, and its format."
     source, text = str(path), read_text(path, options.encoding)
@@ -75,7 +75,7 @@ def text_cases(path: Path, format: str | None, options: Options) -> tuple[dict[s
             cases = plain.line_cases(source, text)
     return cases, format
 
-
+# %% ../../nbs/18_reading_sequences.ipynb #e13e53c2
 def folder_cases(
     path: Path, format: str | None, options: Options
 ) -> tuple[dict[str, Symbols], str]:
@@ -109,7 +109,7 @@ def file_cases(path: Path, format: str | None, options: Options) -> tuple[dict[s
             return empty | table_cases(table, settled), "table"
     return text_cases(path, format, options)
 
-# %% ../../nbs/18_reading_sequences.ipynb #31bda88a
+# %% ../../nbs/18_reading_sequences.ipynb #320ccbdf
 def finished(
     source: str, cases: dict[str, Symbols], format: str, options: Options, collapse: bool | None
 ) -> dict[str, Symbols]:
@@ -137,7 +137,7 @@ def finished(
     ALPHABET.check(len(set(chain.from_iterable(cases.values()))), source)
     return cases
 
-
+# %% ../../nbs/18_reading_sequences.ipynb #4b6e9909
 def read_sequences(
     path: PathLike | pd.DataFrame,
     case: str | None = None,
@@ -172,7 +172,7 @@ def read_sequences(
         sheet: The sheet of a workbook.
         encoding: The text's encoding, if it is not Unicode or Western Windows.
     """
-    if format is not None and format not in SUFFIXES:
+    if format is not None and str(format) not in SUFFIXES:
         raise InputError(f"The format must be one of {', '.join(SUFFIXES)}, not {format!r}.")
     if lifecycle not in ("complete", "start", "all"):
         raise InputError(f"The lifecycle must be 'complete', 'start' or 'all', not {lifecycle!r}.")
@@ -183,7 +183,7 @@ def read_sequences(
         cases = table_cases(frame_table(source, path, options), options)
     elif isinstance(path, str | os.PathLike):
         source = str(path)
-        cases, format = file_cases(Path(path).expanduser(), format, options)
+        cases, format = file_cases(as_path(path), format, options)
     else:
         raise InputError(f"Expected a path or a DataFrame, not {path!r:.60}.")
     return finished(source, cases, format, options, collapse)

@@ -7,7 +7,7 @@ __all__ = ['Row', 'TOP', 'RULE', 'SEPARATORS', 'ROWS', 'width_of', 'header_posit
            'delimited_rows', 'check_last_cell', 'text_table', 'cell_text', 'workbook_sheets', 'workbook_table',
            'frame_table', 'parquet_table']
 
-# %% ../../nbs/11_reading_tables.ipynb #152874e9
+# %% ../../nbs/11_reading_tables.ipynb #db6ee602
 import csv
 import re
 import zipfile
@@ -15,9 +15,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from statistics import median_low
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from ..core.errors import InputError, Limit
 from ..core.text import FILE_BYTES, open_bytes
@@ -40,7 +41,7 @@ def header_position(top: Sequence[Sequence[str]], options: Options) -> int:
     named = (i for i, cells in enumerate(top) if options.is_header(cells))
     return next(named, next(i for i, width in enumerate(widths) if width >= usual))
 
-# %% ../../nbs/11_reading_tables.ipynb #c95ddb1c
+# %% ../../nbs/11_reading_tables.ipynb #af06ac80
 RULE = re.compile(r"[\s:+]*[-=]{3}[-=\s:+]*")
 
 
@@ -54,21 +55,25 @@ def table_of_rows(source: str, rows: Iterable[Row], options: Options, unit: str 
         aligned = chain(top[:1], filled)
         filled = ((line, list(filter(str.strip, cells))) for line, cells in aligned)
         top = [next(filled)]
-    written = top[0][1]
-    header = [name.strip() for name in written]
+    header = [name.strip() for name in top[0][1]]
+    names, keys = set(map(str.casefold, header)), set(map(key, header))
     width = width_of(header)
     wanted = options.wanted(header)
     lines, kept = [], []
     for line, cells in chain(top[1:], filled):
         if len(cells) < width or any(map(str.strip, cells[len(header) :])):
             cause = "The file may be truncated." if len(cells) < width else "Is a quote missing?"
+            if not options.is_header(header):
+                cause += " If each line is a sequence, use format='lines' (--format lines)."
             raise InputError(
                 f"{source}, {unit} {line}: the header has {width} cells and this row has "
                 f"{len(cells)}. {cause}"
             )
-        if cells != written:
+        if cells[0].strip().casefold() not in names or set(map(key, cells)) != keys:
             lines.append(line)
             kept.append([cells[i] for i in wanted])
+        elif list(map(key, cells)) != list(map(key, header)):
+            raise InputError(f"{source}, {unit} {line}: the header comes again, in another order.")
     return Table.of(source, header, pd.DataFrame(kept, index=lines, columns=wanted), unit)
 
 # %% ../../nbs/11_reading_tables.ipynb #9c72b6a2
@@ -186,19 +191,35 @@ def workbook_table(path: Path, options: Options) -> Table:
     first = header_position(rows[:TOP], options)
     return table_of_rows(str(path), enumerate(rows[first:], first + 1), options, "row")
 
-# %% ../../nbs/11_reading_tables.ipynb #e1ba353c
+# %% ../../nbs/11_reading_tables.ipynb #87a51190
 ROWS = Limit(50_000_000, "rows", "Take a sample of the cases.")
+
+
+def _as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
+    if pd.api.types.is_timedelta64_dtype(column):
+        column = column.dt.total_seconds()
+    return column.astype(str).mask(column.isna(), "")
 
 
 def frame_table(source: str, frame: pd.DataFrame, options: Options) -> Table:
     "The table in a DataFrame. A named index counts as a column."
     ROWS.check(len(frame), source)
+    if isinstance(frame.index, pd.DatetimeIndex) and frame.index.name is None:
+        timed = any(options.roles.get(key(str(name))) == "time" for name in frame.columns)
+        frame = frame if timed else frame.rename_axis("timestamp")
     levels = [name for name in frame.index.names if name is not None and name not in frame]
     frame = (frame.reset_index(levels) if levels else frame).reset_index(drop=True)
     header = [str(name).strip() for name in frame.columns]
     frame = frame.set_axis(range(len(header)), axis="columns").dropna(how="all")
-    wanted = frame[options.wanted(header)]
-    return Table.of(source, header, wanted.astype(str).mask(wanted.isna(), ""), "row")
+    wanted = options.wanted(header)
+    for i in (i for i in wanted if options.roles.get(key(header[i])) == "activity"):
+        if frame[i].dtype == object and len(frame) and frame[i].map(is_list_like).all():
+            raise InputError(
+                f"{source} has a list in each cell of {header[i]!r}, and a table has one event a "
+                "row. Explode that column, or give its lists straight to learn."
+            )
+    cells = pd.DataFrame({i: _as_text(frame[i]) for i in wanted}, index=frame.index)
+    return Table.of(source, header, cells, "row")
 
 
 def parquet_table(path: Path, options: Options) -> Table:
