@@ -28,7 +28,7 @@ from ..core.symbols import Symbols, as_symbols
 if TYPE_CHECKING:
     from activitygrammar.activity.repair import Repairer
 
-# %% ../../nbs/activity/22_channel_model.ipynb #c8d64285
+# %% ../../nbs/activity/22_channel_model.ipynb #3e7b02a6
 ESCAPE_ARRAYS = ("rate", "shares", "jumps", "anywhere", "anything")
 
 
@@ -133,7 +133,7 @@ class ChannelModel(Model):
         _check_sound(model)
         return model
 
-
+# %% ../../nbs/activity/22_channel_model.ipynb #4a7f851d
 def _check_sound(model: ChannelModel) -> None:
     escape, channel = model.escape, model.channel
     roles, symbols = len(escape.automaton.symbol), len(model.informative) + 1

@@ -192,7 +192,7 @@ def _compress(
             rules, written = rules + 1, written + length
     return phrases[:written], counts[:rules]
 
-# %% ../../nbs/activity/05_compressive_kernel.ipynb #c944887d
+# %% ../../nbs/activity/05_compressive_kernel.ipynb #4c4610eb
 EFFORT = Limit(
     MOST_EFFORT,
     "steps so far",
@@ -217,7 +217,7 @@ def compress_arrays(
     EFFORT.check(effort[0], "The compression of this log")
     return cells, phrases, counts
 
-
+# %% ../../nbs/activity/05_compressive_kernel.ipynb #35dbb6bb
 def fast_compressive(strings: Mapping[Codes, int], first: int) -> Compression:
     "The same result as `compressive`."
     tokens = np.fromiter(chain.from_iterable(strings), np.int64)

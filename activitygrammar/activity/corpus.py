@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from ..core.errors import InputError, Limit
 from ..core.symbols import Symbols, as_symbols
 
-# %% ../../nbs/activity/00_corpus.ipynb #4349aa42
+# %% ../../nbs/activity/00_corpus.ipynb #96fe0b81
 Cases: TypeAlias = Mapping[Any, Iterable[str]] | Iterable[Iterable[str]]
 
 
@@ -32,6 +32,8 @@ def named_cases(cases: Cases) -> dict[Any, Symbols]:
             f"Expected a list or mapping of sequences, not {cases!r:.60}. "
             "To read a file, use read_sequences(path)."
         )
+    if hasattr(cases, "columns"):
+        raise InputError("Expected sequences, not a table. Pass it through read_sequences first.")
     pairs = cases.items() if isinstance(cases, Mapping) else enumerate(cases)
     return {name: as_symbols(sequence, f"Case {name!r}") for name, sequence in pairs}
 

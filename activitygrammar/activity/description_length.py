@@ -17,12 +17,12 @@ from .compressive import compressive
 from .corpus import Corpus
 from .initial_grammar import encode, joins
 
-# %% ../../nbs/activity/04_description_length.ipynb #d5fd3b1c
+# %% ../../nbs/activity/04_description_length.ipynb #842ec603
 @dataclass(frozen=True)
 class Tally:
     "All that the description length needs to know of a learned grammar and its corpus."
 
-    informative: int  # how many symbols are
+    informative: int  # how many symbols are informative
     shape_counts: Collection[int]  # of each start rule
     start_lengths: Collection[int]  # of each start rule's body, in the same order
     phrase_lengths: Collection[int]  # of each learned rule's body

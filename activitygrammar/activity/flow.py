@@ -22,7 +22,7 @@ from .induction import NAMING, RATE
 from .roles import Matrix, Roles
 from ..core.symbols import Symbols
 
-# %% ../../nbs/activity/15_flow.ipynb #c0efeaa3
+# %% ../../nbs/activity/15_flow.ipynb #d8622919
 SLIP, RARE, MOST_LOST = 0.005, 0.01, 0.05
 Kept: TypeAlias = NDArray[np.bool_]
 
@@ -55,7 +55,7 @@ def habits(counts: Matrix) -> Kept:
         kept &= whole > level
     return kept
 
-
+# %% ../../nbs/activity/15_flow.ipynb #71d30cbe
 def _ways_out(counts: Matrix) -> list[tuple[int, int]]:
     "Each role's first move on its likeliest way to the end. These are never pruned."
     backwards = nx.DiGraph()  # node -1 is role 0 as the start

@@ -6,7 +6,7 @@
 __all__ = ['SIMPLE', 'SIMPLE_NOISE', 'SHORT_MEAL', 'SHORT_MEAL_NOISE', 'simple', 'short_meal', 'paper_corpus', 'corrupt',
            'edit_once']
 
-# %% ../../nbs/activity/01_noise.ipynb #715b53c0
+# %% ../../nbs/activity/01_noise.ipynb #3264cf67
 from collections.abc import Iterable, Mapping
 from importlib import resources
 from itertools import chain
@@ -18,7 +18,7 @@ import numpy as np
 from .corpus import Cases, named_cases
 from ..core.errors import InputError
 from ..core.grammar import Grammar, check_count
-from ..core.symbols import Symbols, as_symbols
+from ..core.symbols import Symbols, as_symbol_set
 
 # %% ../../nbs/activity/01_noise.ipynb #beb827ab
 _INSERT = "{0} -> '{1}' INSERT [0.5] | '{1}' [0.5]\n"
@@ -64,7 +64,7 @@ def paper_corpus(name: Literal["s2", "c2"]) -> list[Symbols]:
     file = resources.files("activitygrammar") / "data" / f"{name}.txt"
     return [tuple(line.split()) for line in file.read_text(encoding="utf-8").splitlines()]
 
-# %% ../../nbs/activity/01_noise.ipynb #25350325
+# %% ../../nbs/activity/01_noise.ipynb #debeea62
 def _substitute(symbol: str, pool: Symbols, random: np.random.Generator) -> str:
     others = [other for other in pool if other != symbol]
     if not others:
@@ -116,7 +116,7 @@ def corrupt(
     _check_rates(rates)
     check_count(seed, "seed")
     named = named_cases(cases)
-    given = chain(*named.values()) if symbols is None else as_symbols(symbols, "symbols")
+    given = chain(*named.values()) if symbols is None else as_symbol_set(symbols, "symbols")
     pool = tuple(sorted(set(given)))
     if insert and not pool:
         raise InputError("There is no symbol to insert. Give symbols=.")

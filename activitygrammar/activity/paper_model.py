@@ -147,7 +147,7 @@ def expand(string: Codes, compression: Compression, parts: Iterable[tuple[int, S
             stack += [None, *reversed(compression.bodies[code - compression.first])]
     return tree_of(tokens)
 
-# %% ../../nbs/activity/09_paper_model.ipynb #4aa9d041
+# %% ../../nbs/activity/09_paper_model.ipynb #3cd1a02e
 class PaperModel(Model):
     "A model learned by the method of Kitani, Sato and Sugimoto."
 
@@ -232,7 +232,7 @@ class PaperModel(Model):
         corpus, found, informative, _ = unpack(stored)
         return cls(corpus, found, informative, bool(stored.meta["as_printed"]))
 
-
+# %% ../../nbs/activity/09_paper_model.ipynb #b137b700
 def learn_paper(
     corpus: Corpus, noise: Iterable[str] = (), keep: Iterable[str] = (), as_printed: bool = False
 ) -> PaperModel:

@@ -70,7 +70,7 @@ def tidied(draft: Draft) -> Draft:
             return {ROOT if h == only else h: bodies for h, bodies in draft.items() if h != ROOT}
     return draft
 
-# %% ../../nbs/activity/17_phrases.ipynb #f071ce0e
+# %% ../../nbs/activity/17_phrases.ipynb #cf38745d
 def _contents(draft: Draft, symbol: str | int, depth: int = 8) -> tuple[str, ...] | None:
     "The steps that `symbol` stands for, sorted, if they are always the same."
     if isinstance(symbol, str):
@@ -99,7 +99,7 @@ def kind(draft: Draft, head: int) -> str:
         return "Maybe"
     return "AnyOrder" if _contents(draft, head) else "Choice"
 
-
+# %% ../../nbs/activity/17_phrases.ipynb #16c9d542
 def as_grammar(draft: Draft) -> Grammar:
     "`draft` with names, and with discounted counts as its probabilities."
     names, numbers = {ROOT: Nonterminal("S")}, Counter[str]()

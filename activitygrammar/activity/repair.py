@@ -88,7 +88,7 @@ class Repairer:
         "The moves of the smallest repair of `steps`. The last matches the end."
         return list(self._backwards([*steps, END]))[::-1]
 
-# %% ../../nbs/activity/21_repair.ipynb #288ca529
+# %% ../../nbs/activity/21_repair.ipynb #34ee0155
 def _laid_over(tokens: list[Token], places: Sequence[int | None], sequence: Symbols) -> list[Token]:
     "`tokens`, whose leaves are at `places` in `sequence` or nowhere, with all of it as leaves."
     root, *inside, _ = tokens
@@ -105,7 +105,7 @@ def _laid_over(tokens: list[Token], places: Sequence[int | None], sequence: Symb
             opening, done = [], place + 1
     return [*laid, *sequence[done:], None]
 
-
+# %% ../../nbs/activity/21_repair.ipynb #d9f50124
 def explain(repairer: Repairer, sequence: Symbols, noise: Subset) -> Explanation:
     "The parse of `sequence` after its smallest repair, in which `noise` counts for nothing."
     automaton = repairer.automaton

@@ -7,7 +7,7 @@ the best of each size, and the evidence for each symbol."""
 __all__ = ['Subset', 'Score', 'Value', 'Advance', 'Search', 'known_symbols', 'pins', 'progress_bar', 'in_batches', 'Ledger',
            'all_subsets', 'sweep', 'descend', 'affordable', 'search']
 
-# %% ../../nbs/activity/06_search.ipynb #714dbf4b
+# %% ../../nbs/activity/06_search.ipynb #52fb6663
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,13 +19,13 @@ from tqdm import tqdm
 
 from ..core.errors import InputError
 from ..core.parallel import Workers
-from ..core.symbols import Symbols, as_symbols
+from ..core.symbols import Symbols, as_symbol_set
 
 # %% ../../nbs/activity/06_search.ipynb #520b8b65
 Subset: TypeAlias = frozenset[str]
 Score: TypeAlias = Callable[[Subset], float]
 
-# %% ../../nbs/activity/06_search.ipynb #c0a262b5
+# %% ../../nbs/activity/06_search.ipynb #91d81015
 @dataclass(frozen=True, repr=False)
 class Search:
     "The subsets that were scored, and how they were chosen."
@@ -69,17 +69,18 @@ class Search:
         return self.ranking.index(subset) + 1 if known else None
 
     def __repr__(self) -> str:
-        return f"{self.method} search of {len(self.ranking):,} subsets"
+        count = len(self.ranking)
+        return f"{self.method} search of {count:,} subset{'s' * (count != 1)}"
 
 
 def _merit(subset: Subset, bits: float) -> tuple[float, int, list[str]]:
     # Rounding makes a tie of two sums that differ only in the order of their terms.
     return round(bits, 6), -len(subset), sorted(subset)
 
-# %% ../../nbs/activity/06_search.ipynb #00c36d8c
+# %% ../../nbs/activity/06_search.ipynb #917fd90f
 def known_symbols(symbols: Iterable[str], alphabet: Symbols, option: str) -> Subset:
     "`symbols` as a set, or an error that names `option` if one is not in `alphabet`."
-    chosen = frozenset(as_symbols([symbols] if isinstance(symbols, str) else symbols, option))
+    chosen = as_symbol_set(symbols, option)
     if strangers := sorted(chosen.difference(alphabet)):
         shown = ", ".join(map(repr, alphabet[:30])) + (", ..." if len(alphabet) > 30 else "")
         raise InputError(

@@ -88,7 +88,7 @@ def best_weights(rules: Pairs, leaves: NDArray[np.bool_]) -> Floats:
                     heapq.heappush(agenda, (-found, head))
     return best
 
-# %% ../../nbs/core/06_binary.ipynb #118c02c3
+# %% ../../nbs/core/06_binary.ipynb #975ee87a
 UNBOUNDED = (
     "The grammar has a recursion with a probability of 1 or more, so its totals are infinite. "
     "Make each nonterminal's probabilities sum to exactly 1, or pass normalise=True."
@@ -118,7 +118,7 @@ def total_weights(rules: Pairs, leaves: NDArray[np.bool_], unit: Floats) -> Floa
         x = np.maximum(x + step, 0)
     raise InputError(UNBOUNDED)
 
-
+# %% ../../nbs/core/06_binary.ipynb #6d316d69
 def empty_weights(binary: Binary, best: bool) -> Floats:
     "For each symbol, the weight of its being empty: in the `best` way, or in any."
     leaves = np.arange(len(binary.symbols)) == EMPTY

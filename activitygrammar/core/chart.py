@@ -48,7 +48,7 @@ class ParseError(InputError):
             f"expected {options}, but found {name(self.symbol)}."
         )
 
-# %% ../../nbs/core/09a_chart.ipynb #10a1dc8a
+# %% ../../nbs/core/09a_chart.ipynb #3c65307c
 def to_bits(weight: float) -> float:
     "A natural logarithm of a probability, as bits."
     return 0.0 - float(weight) / math.log(2)
@@ -156,7 +156,7 @@ class Chart:
     def __repr__(self) -> str:
         return f"<Chart of {len(self.sequence):,} symbols>"
 
-
+# %% ../../nbs/core/09a_chart.ipynb #304ff042
 def _terminals(grammar: Grammar, options: Mapping[Any, float]) -> dict[int, float]:
     number = grammar.tables.binary.number
     pooled: dict[int, float] = {}
@@ -195,7 +195,7 @@ def _failure(chart: Chart) -> ParseError | None:
     found = chart.sequence[position] if position < len(chart.sequence) else END
     return ParseError(position, found, tuple(expected))
 
-# %% ../../nbs/core/09a_chart.ipynb #2e182cc1
+# %% ../../nbs/core/09a_chart.ipynb #b6da3e1f
 @njit(cache=True, nogil=True)
 def _forward(goals: Any, waits: Any, symbol_of: Ints, beginnings: Any, start: int) -> Floats:
     first_goal, goal_node = goals
@@ -223,7 +223,7 @@ def _forward(goals: Any, waits: Any, symbol_of: Ints, beginnings: Any, start: in
             forward[goal] = flow[inner[symbol_of[goal_node[goal]]]]
     return forward
 
-
+# %% ../../nbs/core/09a_chart.ipynb #57a99449
 def _continuations(chart: Chart) -> dict[str | Mark, float]:
     "The log probability of the chart's sequence followed by each terminal and anything, or `END`."
     chart, tables = _pruned(chart), chart.grammar.tables

@@ -218,8 +218,10 @@ def _draws(grammar: Grammar, n: int, seed: int) -> Iterator[list[Token]]:
                 SAMPLE_STEPS.check(len(tokens) + len(stack), "A sample")
         yield tokens
 
-# %% ../../nbs/core/05_grammar.ipynb #3e57ff98
+# %% ../../nbs/core/05_grammar.ipynb #ab826958
 def _renamed(grammar: Grammar, names: Mapping[Any, Any]) -> list[Rule]:
+    if not isinstance(names, Mapping):
+        raise InputError(f"Expected a mapping from old names to new ones, not {names!r:.60}.")
     new = {head: head for head in grammar.nonterminals}
     for old, name in names.items():
         if Nonterminal(str(old)) not in new:

@@ -100,7 +100,7 @@ def paths_html(grammar: Grammar, n: int = 5) -> str:
     ]
     return f"<div {NO_MATHS}><b>Common paths</b>{''.join(rows)}</div>" if rows else ""
 
-# %% ../../nbs/core/33_grammar_pictures.ipynb #1ea0bf87
+# %% ../../nbs/core/33_grammar_pictures.ipynb #a00983c5
 def _note(text: str) -> str:
     return f'<div style="opacity:.75;font-size:{FONT}px;line-height:15px">{escape(text)}</div>'
 
@@ -122,7 +122,7 @@ def _phrase(rules: Sequence[Rule], hints: Mapping[Symbol, str], most: int, spare
         parts.append(_note(hints[head]))
     return "".join(parts)
 
-
+# %% ../../nbs/core/33_grammar_pictures.ipynb #e3604a23
 def grammar_html(
     grammar: Grammar, paths: int = 5, nonterminals: int = 12, alternatives: int = 6
 ) -> str:
@@ -155,7 +155,7 @@ def grammar_html(
         parts.append(_folded(counted(heads - len(shown), "more nonterminal"), inner))
     return f'<div {NO_MATHS} style="line-height:22px">{"".join(parts)}</div>'
 
-# %% ../../nbs/core/33_grammar_pictures.ipynb #5e992ca0
+# %% ../../nbs/core/33_grammar_pictures.ipynb #f01c34d0
 def bare_axes(ax: Axes | None, size: tuple[float, float]) -> Axes:
     "`ax` without its frame, or such axes that fill a new figure of `size` inches."
     if ax is None:
@@ -188,7 +188,7 @@ def _draw(ax: Axes, diagram: Diagram, left: float, top: float, point: float) -> 
 def _write(ax: Axes, x: float, y: float, text: str, size: float, align: str) -> None:
     ax.text(x, y, plain(text), family="monospace", size=size, ha=align, in_layout=False)
 
-
+# %% ../../nbs/core/33_grammar_pictures.ipynb #b7afd2f8
 def plot_grammar(
     grammar: Grammar, ax: Axes | None = None, nonterminals: int = 12, alternatives: int = 6
 ) -> Axes:

@@ -116,13 +116,15 @@ def probabilities_by_order(
         shorter = mixed[WIDELY]
         keys = context * events.base + events.earlier(length + 1)
 
-# %% ../../nbs/core/10_ngrams.ipynb #56fcb0b9
+# %% ../../nbs/core/10_ngrams.ipynb #211a0930
 Sequences: TypeAlias = Mapping[Any, Iterable[str]] | Iterable[Iterable[str]]
 ORDER = Limit(32, "events in a gram", "Contexts that long never repeat: choose a lower order.")
 
 
 def tallied(sequences: Sequences) -> Counter[Symbols]:
     "How often each sequence occurs in a list or mapping of them, which must not be empty."
+    if isinstance(sequences, str) or not isinstance(sequences, Iterable):
+        raise InputError(f"Expected a list of sequences, each a list, not {sequences!r:.60}.")
     listed = sequences.values() if isinstance(sequences, Mapping) else sequences
     tally = Counter(as_symbols(sequence, f"Sequence {i}") for i, sequence in enumerate(listed))
     if not tally:

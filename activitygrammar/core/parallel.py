@@ -35,7 +35,7 @@ def _dask_client() -> Any:
     except ValueError:
         return None
 
-# %% ../../nbs/core/21_parallel.ipynb #d45b5187
+# %% ../../nbs/core/21_parallel.ipynb #cc43c3dc
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -50,7 +50,7 @@ def _as_task(function: Callable[[Shared, Item], Result], shared: Shared, item: I
     finally:
         _in_task.reset(mark)
 
-
+# %% ../../nbs/core/21_parallel.ipynb #4353a0e4
 class Workers(Generic[Shared]):
     "All cores, or the user's Dask cluster, each worker holding `shared`."
 

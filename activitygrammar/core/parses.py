@@ -115,7 +115,7 @@ def _tokens(chart: Chart, rows: Ints) -> Iterator[Token]:
         elif (symbol := symbols[number]) is not None:
             yield symbol if isinstance(symbol, Nonterminal) else chart.sequence[start]
 
-# %% ../../nbs/core/09b_parses.ipynb #ef606b2e
+# %% ../../nbs/core/09b_parses.ipynb #c9326ee0
 def _ranked(chart: Chart, top: tuple[int, int, int, int], weight: float) -> Iterator[Parse]:
     tables = chart.grammar.tables
     nodes, rules = tables.best.nodes, (tables.first_of_head, *tables.binary.rules[1:])
@@ -147,7 +147,7 @@ def _ranked(chart: Chart, top: tuple[int, int, int, int], weight: float) -> Iter
         after = departed + 1 + np.argmax(np.r_[rows[departed + 1 :, 3], 0] <= depth)
         rows = np.concatenate([rows[:departed], branch, rows[after:]])
 
-
+# %% ../../nbs/core/09b_parses.ipynb #a3d81c85
 def derivations(chart: Chart, label: Nonterminal, start: int, end: int) -> Iterator[Parse]:
     "The trees of `label` over `sequence[start:end]` that are in the chart, best first."
     weight = chart.weight(label, start, end, best=True)

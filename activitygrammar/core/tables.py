@@ -113,7 +113,7 @@ def without_circles(steps: Steps, size: int, best: bool) -> Ordered:
     symbol = np.r_[np.arange(size), split][np.argsort(rank)]
     return Ordered(Steps(rank[parent], rank[child], weight), symbol, rank[:size], rank[inner])
 
-# %% ../../nbs/core/07_tables.ipynb #20f79a62
+# %% ../../nbs/core/07_tables.ipynb #b65190bd
 NONE = -1
 
 
@@ -133,7 +133,7 @@ class Program:
     corners: Ints  # the nodes with which a node can begin
     first_corner: Ints
 
-
+# %% ../../nbs/core/07_tables.ipynb #b42079e9
 def program_of(binary: Binary, best: bool) -> Program:
     "The program for `binary`."
     empty = empty_weights(binary, best)

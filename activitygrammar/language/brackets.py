@@ -28,7 +28,7 @@ def brackets(tree: Tree, counted: Iterable[bool]) -> Counter[tuple[str, int, int
             found["ADVP" if label.name == "PRT" else label.name, place[start], place[end]] += 1
     return found
 
-# %% ../../nbs/language/07_brackets.ipynb #571d4c11
+# %% ../../nbs/language/07_brackets.ipynb #65894adb
 @dataclass(frozen=True)
 class BracketScore:
     "How many brackets the treebank has, the parser gave, and both agree on."
@@ -55,6 +55,8 @@ class BracketScore:
 
 def bracket_score(gold: Iterable[Tree], parsed: Iterable[Tree]) -> BracketScore:
     "Mark the `parsed` trees against the `gold` trees of the same sentences."
+    if not (isinstance(gold, Iterable) and isinstance(parsed, Iterable)):
+        raise InputError("Give two lists of trees, even for one sentence.")
     truths, guesses = ([tidy(t, i) for i, t in enumerate(trees)] for trees in (gold, parsed))
     if len(truths) != len(guesses) or not truths:
         raise InputError(f"There are {len(truths)} gold trees and {len(guesses)} parsed ones.")

@@ -115,7 +115,7 @@ def table_rows(lines: list[str]) -> Iterator[Row]:
         else:
             yield number, row[:width]
 
-# %% ../../nbs/language/08_files.ipynb #c5d12ea2
+# %% ../../nbs/language/08_files.ipynb #12dbf2de
 WORD_NAMES = ("word", "words", "token", "tokens", "form")
 TAG_NAMES = ("upos", "pos", "pos_tag", "tag", "tags", "label", "xpos")
 SENTENCE_NAMES = ("sentence", "sentence #", "sentence_id", "sentence id", "sent_id")
@@ -156,7 +156,7 @@ def column_pairs(lines: list[str], word: Column, tag: Column) -> Iterator[Pair |
         if row:
             yield row[words], row[tags]
 
-
+# %% ../../nbs/language/08_files.ipynb #d89b482a
 def read_tagged(path: PathLike, tag: Column = None, word: Column = None) -> list[list[Pair]]:
     """The sentences of a CoNLL-U or column file, as lists of (word, tag).
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['STEPS', 'candidate_bits', 'Decoding', 'decode']
 
-# %% ../../nbs/language/02_noisy_channel.ipynb #b7ad7185
+# %% ../../nbs/language/02_noisy_channel.ipynb #01e59d07
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,15 +13,15 @@ from numbers import Real
 
 from ..core.errors import InputError, Limit
 from ..core.markov import History, plain_forward, plain_viterbi
-from ..core.symbols import Mark, Symbols, as_symbols
+from ..core.symbols import Mark, Symbols, as_symbol_set
 from .language_model import LanguageModel
 
-# %% ../../nbs/language/02_noisy_channel.ipynb #52534754
+# %% ../../nbs/language/02_noisy_channel.ipynb #1a6877f7
 def candidate_bits(options: Mapping[str, float], position: int) -> dict[str, float]:
     "The bits of each possible candidate, in alphabetical order so that ties always fall alike."
     if not isinstance(options, Mapping):
         raise InputError(f"Position {position} must map words to likelihoods, not be {options!r}.")
-    words = sorted(as_symbols(options, f"Position {position}"))
+    words = sorted(as_symbol_set(options, f"Position {position}"))
     for word, likelihood in options.items():
         if not (isinstance(likelihood, Real) and 0 <= float(likelihood) < math.inf):
             raise InputError(
@@ -32,7 +32,7 @@ def candidate_bits(options: Mapping[str, float], position: int) -> dict[str, flo
         raise InputError(f"Position {position} has no candidate with a likelihood above 0.")
     return {word: -math.log2(options[word]) for word in words if options[word] > 0}
 
-# %% ../../nbs/language/02_noisy_channel.ipynb #33c99d09
+# %% ../../nbs/language/02_noisy_channel.ipynb #f64237c0
 STEPS = Limit(20_000_000, "steps to try", "Keep fewer candidates, or use a model of lower order.")
 
 
@@ -47,6 +47,10 @@ class Decoding:
 
 def decode(candidates: Iterable[Mapping[str, float]], model: LanguageModel) -> Decoding:
     "The likeliest sentence, given for each position a mapping from words to P(sound | word)."
+    if not isinstance(model, LanguageModel):
+        raise InputError(f"Expected a model from learn_language_model, not {model!r:.60}.")
+    if not isinstance(candidates, Iterable):
+        raise InputError(f"Expected a list of mappings, one a position, not {candidates!r:.60}.")
     layers = [candidate_bits(options, position) for position, options in enumerate(candidates)]
     memory, widths = model.order - 1, [len(layer) for layer in layers]
     steps = sum(math.prod(widths[max(i - memory, 0) : i + 1]) for i in range(len(widths)))

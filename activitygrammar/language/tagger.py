@@ -24,7 +24,7 @@ from ..core.symbols import Symbols, as_symbols
 from .language_model import mixture_weights
 from .lexicon import Lexicon
 
-# %% ../../nbs/language/04_tagger.ipynb #abf6af1f
+# %% ../../nbs/language/04_tagger.ipynb #d0b908f3
 Tagged: TypeAlias = list[tuple[str, str]]
 
 
@@ -32,7 +32,7 @@ def as_tagged(sentence: Iterable[Sequence[str]], number: int) -> Tagged:
     "`sentence` as pairs of text, or an error that names it."
     pairs = []
     for pair in sentence if isinstance(sentence, Iterable) else [sentence]:
-        match pair:
+        match pair.tolist() if isinstance(pair, np.ndarray) else pair:
             case (str(word), str(tag)) if tag:
                 pairs.append((str(word), str(tag)))
             case _:
@@ -183,9 +183,16 @@ class Tagger:
         tags, words = len({tag for tag, _ in self.states}), sum(self.counts.values())
         return f"<Tagger of order {self.order}: {tags} tags, learned from {words:,} words>"
 
-# %% ../../nbs/language/04_tagger.ipynb #bcead768
+# %% ../../nbs/language/04_tagger.ipynb #8a9dfb0a
 def tagged_sentences(sentences: Iterable[Iterable[Sequence[str]]]) -> list[Tagged]:
     "Those of `sentences` that have words, checked."
+    if isinstance(sentences, str) or hasattr(sentences, "columns"):
+        raise InputError(
+            f"Expected a list of sentences, each a list of (word, tag) pairs, not a "
+            f"{type(sentences).__name__}. read_tagged reads a file."
+        )
+    if isinstance(sentences, Mapping):
+        sentences = sentences.values()
     listed = sentences if isinstance(sentences, Iterable) else [sentences]
     checked = [as_tagged(sentence, number) for number, sentence in enumerate(listed)]
     if not any(checked):

@@ -7,14 +7,14 @@ __all__ = ['ROOT', 'Body', 'VERB_FORMS', 'BACK_OFF', 'ESCAPE', 'START', 'FRAGMEN
            'is_tag', 'tagged_words', 'tidy', 'counted_grammar', 'parts', 'kind', 'contexts', 'steps',
            'smoothed_grammar', 'without_scaffolding', 'Parser', 'learn_parser']
 
-# %% ../../nbs/language/06_treebank.ipynb #ead28432
+# %% ../../nbs/language/06_treebank.ipynb #ad147d5f
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -28,7 +28,7 @@ from ..core.symbols import UNKNOWN, Nonterminal, Symbol, Symbols, as_symbols
 from ..core.trees import Token, Tree, tree_of
 from .lexicon import Lexicon
 
-# %% ../../nbs/language/06_treebank.ipynb #5fe5f4c0
+# %% ../../nbs/language/06_treebank.ipynb #825a42e5
 ROOT = Nonterminal("ROOT")
 
 
@@ -42,8 +42,19 @@ def tagged_words(tree: Tree) -> list[tuple[str, str]]:
     return [(str(node.children[0]), node.label.name) for node in tree.subtrees() if is_tag(node)]
 
 
+def _from_nltk(tree: Any) -> Tree:
+    parts = (part if isinstance(part, str) else _from_nltk(part) for part in tree)
+    return Tree(Nonterminal(str(tree.label()) or ROOT.name), tuple(parts))
+
+
+def _is_nltk(tree: Any) -> bool:
+    return hasattr(tree, "treepositions") and all(isinstance(word, str) for word in tree.leaves())
+
+
 def tidy(tree: Tree, number: int = 0) -> Tree:
     "`tree` under `ROOT`, without function tags or silent words. Errors name it by its `number`."
+    if _is_nltk(tree):
+        tree = _from_nltk(tree)
     if not isinstance(tree, Tree):
         raise InputError(f"Tree {number} is {tree!r:.60}, not a Tree. read_trees reads a file.")
     tidied: dict[int, list[Tree]] = {}

@@ -1,0 +1,42 @@
+"""What may stand for a sequence, and for a set of symbols."""
+
+import pandas as pd
+import pytest
+
+import activitygrammar as ag
+
+EVENTS = pd.DataFrame({"case": ["1", "1"], "activity": ["a", "b"]})
+GRAMMAR = ag.Grammar.from_text("S -> 'a' 'b'")
+
+
+@pytest.mark.parametrize(
+    ("sequence", "cause"),
+    [
+        ({"a", "b"}, "no order"),
+        ({"case": "1", "activity": "a"}, "dict"),
+        (EVENTS, "DataFrame"),
+        ([["a", "b"]], "nesting"),
+        (["a", ag.END], "end is implied"),
+    ],
+)
+def test_what_only_iterates_like_a_sequence_is_refused(sequence, cause):
+    for use in (GRAMMAR.bits, ag.collapse, lambda case: ag.learn([case])):
+        with pytest.raises(ag.InputError, match=cause):
+            use(sequence)
+
+
+def test_a_column_is_a_sequence_and_a_table_is_not_cases():
+    assert GRAMMAR.bits(EVENTS["activity"]) == GRAMMAR.bits(iter("ab")) == 0
+    with pytest.raises(ag.InputError, match="read_sequences"):
+        ag.corrupt(EVENTS)
+
+
+@pytest.mark.parametrize("symbols", ["cat", {"cat"}, ["cat"], {"cat": 3}])
+def test_symbols_to_choose_from_need_no_order(symbols):
+    noisy = ag.corrupt([["a"]] * 20, insert=0.5, symbols=symbols)
+    assert ag.learn(noisy, method="paper", noise=symbols, keep="a").noise == {"cat"}
+
+
+def test_renaming_needs_a_mapping():
+    with pytest.raises(ag.InputError, match="mapping"):
+        GRAMMAR.rename(["S", "T"])
