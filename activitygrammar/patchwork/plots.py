@@ -61,7 +61,7 @@ def plot_labels(
     colours = (255 * class_colours(len(classes))).astype(np.uint8)
     return _show(colours[as_mask(mask, len(classes))], ax, classes if legend else ())
 
-# %% ../../nbs/patchwork/20_plots.ipynb #59a07c2f
+# %% ../../nbs/patchwork/20_plots.ipynb #649019f9
 def overlay(parse: PictureParse, labelling: Ints, outlined: Sequence[int] = ()) -> Floats:
     "The working copy tinted by `labelling`, with some regions `outlined` in black."
     sight = parse.sight
@@ -71,7 +71,8 @@ def overlay(parse: PictureParse, labelling: Ints, outlined: Sequence[int] = ()) 
         a.repeat(zoom, 0).repeat(zoom, 1) for a in (sight.patches.regions, sight.image)
     )
     tint = class_colours(len(sight.classes))[labelling[regions]]
-    pixels = 0.6 * tint + 0.4 * image.mean(axis=2, keepdims=True) / 255
+    grey = image.mean(axis=2, keepdims=True) / 255
+    pixels = (tint + 0.7 * (grey - ndimage.uniform_filter(grey, (25, 25, 1)))).clip(0, 1)
     pixels[find_boundaries(np.where(np.isin(regions, outlined), regions + 1, 0), mode="inner")] = 0
     return np.asarray(pixels)
 
