@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ESCAPE_ARRAYS', 'ChannelModel', 'learn_channel']
 
-# %% ../../nbs/activity/22_channel_model.ipynb #139f0a7d
+# %% ../../nbs/activity/22_channel_model.ipynb #7c2c6555
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -13,14 +13,15 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from .automaton import Automaton
-from .channel import ChannelScorer, find_noise
+from .channel import ChannelScorer
 from .corpus import Corpus
 from .escape import Escape
 from .explanation import Explanation
+from .finding_noise import GuardedSearch, find_noise
 from .full_model import Channel, RunningCase, full_grammar
 from .model import Model, pack, unpack
 from .phrases import learn_grammar
-from .search import Search, Subset, known_symbols
+from .search import Subset, known_symbols
 from ..core.grammar import Grammar, check_count
 from ..core.store import PathLike, Stored, write_stored
 from ..core.symbols import Symbols, as_symbols
@@ -28,7 +29,7 @@ from ..core.symbols import Symbols, as_symbols
 if TYPE_CHECKING:
     from activitygrammar.activity.repair import Repairer
 
-# %% ../../nbs/activity/22_channel_model.ipynb #3e7b02a6
+# %% ../../nbs/activity/22_channel_model.ipynb #796953ca
 ESCAPE_ARRAYS = ("rate", "shares", "jumps", "anywhere", "anything")
 
 
@@ -36,11 +37,12 @@ class ChannelModel(Model):
     "A noise channel, a grammar of the other symbols, and a probability for every sequence."
 
     method = "channel"
+    search: GuardedSearch
 
     def __init__(
         self,
         scorer: ChannelScorer,
-        search: Search,
+        search: GuardedSearch,
         informative: Subset | None = None,
         seed: int = 0,
     ) -> None:
@@ -113,6 +115,7 @@ class ChannelModel(Model):
         meta = {
             "seed": self.seed,
             "floating": sorted(self.scorer.floating),
+            "protected": sorted(self.search.protected),
             "grammar": self.grammar.to_json(),
             "noise_rates": self.channel.rates,
             "noise_shares": self.channel.shares,
@@ -125,7 +128,10 @@ class ChannelModel(Model):
         (corpus, search, informative, rare), meta = unpack(stored), stored.meta
         scorer = ChannelScorer(corpus)
         scorer.rare, scorer.floating = rare, known_symbols(meta["floating"], corpus.alphabet, "It")
-        model = cls(scorer, search, informative, int(meta["seed"]))
+        protected = known_symbols(meta["protected"], corpus.alphabet, "It")
+        pinned = search.noise, search.keep, protected
+        guarded = GuardedSearch(corpus.alphabet, search.scores, search.method, *pinned)
+        model = cls(scorer, guarded, informative, int(meta["seed"]))
         model.grammar = Grammar.from_json(meta["grammar"])
         model.channel = Channel(tuple(meta["noise_rates"]), dict(meta["noise_shares"]))
         automaton = Automaton.of(model.grammar, tuple(sorted(informative)))
@@ -133,7 +139,7 @@ class ChannelModel(Model):
         _check_sound(model)
         return model
 
-# %% ../../nbs/activity/22_channel_model.ipynb #4a7f851d
+# %% ../../nbs/activity/22_channel_model.ipynb #1d8b1484
 def _check_sound(model: ChannelModel) -> None:
     escape, channel = model.escape, model.channel
     roles, symbols = len(escape.automaton.symbol), len(model.informative) + 1
@@ -142,6 +148,7 @@ def _check_sound(model: ChannelModel) -> None:
     if not (
         [array.shape for array in arrays] == shapes
         and all(((array >= 0) & (array <= 1)).all() for array in arrays)
+        and model.search.ranking
         and channel.shares.keys() == model.noise
         and np.isclose(sum(model.predict_next([]).values()), 1)
     ):

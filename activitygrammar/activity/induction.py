@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['NAMING', 'RATE', 'FEWEST_USES', 'MOST_FOR_A_SYMBOL', 'MOST_ROLES', 'THINNED', 'STICKINESS', 'MOST_ROUNDS',
-           'transition_price', 'description_length', 'one_role_each', 'split', 'paying_merges', 'merge', 'decide_late',
-           'rounds', 'induce']
+           'FEW_EVENTS', 'transition_price', 'description_length', 'one_role_each', 'split', 'paying_merges', 'merge',
+           'decide_late', 'rounds', 'one_role_an_event', 'induce']
 
 # %% ../../nbs/activity/14_induction.ipynb #33327f74
 import math
@@ -159,8 +159,8 @@ def decide_late(stream: Stream, roles: Roles) -> Roles:
     roles = Roles(roles.symbol, counts)
     return merge(stream, settle(stream, roles, smoothed(roles), steps=2))
 
-# %% ../../nbs/activity/14_induction.ipynb #98ee3bfd
-STICKINESS, MOST_ROUNDS = (2, 1, 3), 10
+# %% ../../nbs/activity/14_induction.ipynb #cd130901
+STICKINESS, MOST_ROUNDS, FEW_EVENTS = (2, 1, 3), 10, 200
 
 
 def rounds(stream: Stream, seed: tuple[int, ...]) -> Iterator[tuple[float, Roles]]:
@@ -179,8 +179,21 @@ def _best_round(stream: Stream, seed: tuple[int, ...]) -> tuple[float, Roles]:
     return min(rounds(stream, seed), key=lambda result: result[0])
 
 
+def one_role_an_event(stream: Stream) -> Roles:
+    "The most roles that there can be: each variant is remembered whole."
+    order = np.argsort(stream.symbols, kind="stable")[len(stream.starts) - 1 :]
+    role = np.zeros(len(stream.symbols), np.int64)
+    role[order[1:]] = np.arange(1, len(order))
+    counts = np.zeros((len(order), len(order)))
+    np.add.at(counts, (role[:-1], role[1:]), np.repeat(stream.weights, np.diff(stream.starts)))
+    return Roles(stream.symbols[order].astype(np.int64), counts)
+
+
 def induce(corpus: Corpus, seed: int = 0) -> Roles:
     "The roles with the shortest description, over a few restarts that run side by side."
-    restarts = 4 if len(corpus.tokens) < 5_000 else 2
-    results = Workers(Stream.of(corpus)).map(_best_round, [(seed, k) for k in range(restarts)])
+    stream, restarts = Stream.of(corpus), 4 if len(corpus.tokens) < 5_000 else 2
+    results = Workers(stream).map(_best_round, [(seed, k) for k in range(restarts)])
+    if len(corpus.tokens) <= FEW_EVENTS:
+        roles = decide_late(stream, merge(stream, one_role_an_event(stream)))
+        results.append((description_length(stream, roles), roles))
     return min(results, key=lambda result: result[0])[1]

@@ -55,6 +55,11 @@ def test_a_planted_hierarchy_comes_back_through_noise():
         assert language(PLANTED, 6, ag.Nonterminal(name)) in phrases
 
 
+def test_an_exact_count_is_learned():
+    case = ("knock",) * 20 + ("bell",)
+    assert language(ag.learn([case] * 100).grammar, 30) == {case}
+
+
 def test_accidents_stay_out_of_the_grammar():
     cases = ag.corrupt([list("abcdef")] * 1000, insert=0.002, delete=0.002, substitute=0.002)
     assert language(ag.learn(cases).grammar, 9) == {tuple("abcdef")}

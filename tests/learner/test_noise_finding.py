@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import activitygrammar as ag
 from activitygrammar.activity import noise
-from activitygrammar.activity.channel import ChannelScorer, find_noise
+from activitygrammar.activity.channel import ChannelScorer
 from activitygrammar.activity.context_code import (
     CONCENTRATION,
     DISCOUNT,
@@ -18,6 +18,7 @@ from activitygrammar.activity.context_code import (
     tally_bits,
 )
 from activitygrammar.activity.corpus import Corpus
+from activitygrammar.activity.finding_noise import find_noise
 
 LOGS = st.lists(st.lists(st.sampled_from("abcd"), max_size=8), min_size=1, max_size=12).filter(any)
 
@@ -72,6 +73,18 @@ def test_a_rare_symbol_is_reported_and_kept():
     model = ag.learn(cases)
     assert model.rare == {"x"} <= model.informative
     assert ag.learn(cases, noise=["x"]).noise == {"x"}
+
+
+def test_small_candidates_hold_the_telling_symbols_and_never_beat_the_answer():
+    cases = [list("abc")] * 50 + [list("axbyc"), list("yabxc"), list("xabcy")] * 3
+    model = ag.learn(cases)
+    assert list(model.candidates["size"]) == list(range(6))
+    assert model.candidate(2).informative < set("abc")
+    assert model.candidates["total_bits"].idxmin() == 5 and "pinned" not in str(model)
+
+
+def test_cases_of_one_event_are_a_choice():
+    assert noise_of([["a"], ["b"], ["c"]] * 70) == set()
 
 
 def test_pins_overrule_the_evidence():
