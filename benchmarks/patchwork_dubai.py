@@ -1,6 +1,7 @@
 """Label the Dubai test tiles, with everything fitted and chosen on the training tiles."""
 
 import time
+import tracemalloc
 from dataclasses import replace
 from itertools import product
 
@@ -61,6 +62,23 @@ def literal(sight, rules):
     return np.array([sight.classes.index(label) for label in labels.values()])
 
 
+def proved(sight):
+    """The labels of the exact parser, which must have proved them best."""
+    parse = sight.parse(method="exact")
+    if not parse.search.proved:
+        raise RuntimeError("The exact parser ran out of time.")
+    return parse.labelling
+
+
+def memory(model, image):
+    """Print the peak of array memory, beside the image itself, at two sizes."""
+    for pixels in (image, image.repeat(16, axis=0).repeat(16, axis=1)):
+        tracemalloc.start()
+        size = model.parse(pixels).label_map.size
+        print(f"{size / 1e6:.1f} megapixels: {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
+        tracemalloc.stop()
+
+
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--model", help="where to save the model, for patchwork_parsers.py")
@@ -93,7 +111,9 @@ def main():
         row("ceiling", lambda s: s.patches.tally(truth[s], len(classes)).argmax(axis=1)),
         row("optical model alone", lambda s: s.parse(weight=0).labelling),
         row("with context (the default)", lambda s: s.parse().labelling),
+        row("with context, parsed exactly", proved),
     ]
+    memory(model, images[0])
     if not options.quick:
         rows += [row(name, labeller) for name, labeller in rivals(model, *train).items()]
     show("Dubai test tiles", rows)
