@@ -6,7 +6,7 @@ does not depend on how its grammar was learned."""
 # %% auto #0
 __all__ = ['Scorer', 'Predictor', 'score_table', 'Model', 'side_of', 'pack', 'unpack']
 
-# %% ../../nbs/activity/08_model.ipynb #73855373
+# %% ../../nbs/activity/08_model.ipynb #98005e5a
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
@@ -25,7 +25,7 @@ from .search import Ledger, Search, Subset
 from ..core.errors import InputError
 from ..core.grammar import Grammar
 from ..core.store import PathLike, Stored
-from ..core.symbols import Mark, Symbols, as_symbols
+from ..core.symbols import Mark, Symbols, as_symbols, printable
 
 # %% ../../nbs/activity/08_model.ipynb #e7db7277
 class Scorer(Protocol):
@@ -61,7 +61,7 @@ def score_table(subsets: Iterable[Subset], splits: Iterable[tuple[float, float]]
     table.insert(0, "informative", pd.Series(list(subsets), dtype=object))
     return table.assign(total_bits=table["grammar_bits"] + table["data_bits"])
 
-# %% ../../nbs/activity/08_model.ipynb #18696c51
+# %% ../../nbs/activity/08_model.ipynb #3b267bce
 class Model(ABC):
     "What was learned from a log: its noise, a grammar, and a probability for each sequence."
 
@@ -141,13 +141,11 @@ class Model(ABC):
 
     def candidate(self, k: int) -> Self:
         "The model for the best subset of `k` informative symbols."
-        sizes, pinned = self.search.candidates, bool(self.search.keep | self.search.noise)
+        sizes = self.search.candidates
         if isinstance(k, bool) or not isinstance(k, Integral) or k not in sizes:
             raise InputError(
                 f"There is no candidate with {k!r} informative symbols. "
                 f"Choose a whole number from {min(sizes)} to {max(sizes)}."
-                + " Pinned symbols, and those too rare to judge, stay where they are."
-                * pinned
             )
         return self if sizes[k] == self.informative else self.with_informative(sizes[k])
 
@@ -180,9 +178,9 @@ class Model(ABC):
     def _repr_html_(self) -> str:
         return _as_html(self)
 
-# %% ../../nbs/activity/08_model.ipynb #f08370b0
+# %% ../../nbs/activity/08_model.ipynb #97ddfc80
 def _listed(symbols: Iterable[str]) -> str:
-    return ", ".join(sorted(symbols)) or "(none)"
+    return ", ".join(map(printable, sorted(symbols))) or "(none)"
 
 
 def _headline(model: Model) -> str:
@@ -220,7 +218,7 @@ def _candidate_table(model: Model) -> pd.DataFrame:
     columns = ["", "size", "grammar bits", "data bits", "total bits", "informative"]
     return pd.DataFrame(rows, columns=columns)
 
-# %% ../../nbs/activity/08_model.ipynb #d733d642
+# %% ../../nbs/activity/08_model.ipynb #3e4aa939
 _CANDIDATES = "Candidates: the best subset of each size, as changes to the row above (* this model)"
 
 
@@ -229,7 +227,7 @@ def _aligned(table: pd.DataFrame) -> str:
     columns = []
     for name, values in table.items():
         form = {"f": "{:,.1f}", "i": "{:,}"}.get(values.dtype.kind)
-        cells = [str(name), *map(form.format if form else str, values)]
+        cells = [str(name), *map(form.format if form else printable, values)]
         pad, width = str.rjust if form else str.ljust, max(map(len, cells))
         columns.append([pad(cell, width) for cell in cells])
     return "\n".join(("  " + "  ".join(row)).rstrip() for row in zip(*columns, strict=True))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read_cases', 'save_cases', 'sequences', 'summary', 'print_model', 'listed', 'learn']
 
-# %% ../../nbs/21_cli_learn.ipynb #67a5e94a
+# %% ../../nbs/21_cli_learn.ipynb #fcded286
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -22,12 +22,12 @@ from activitygrammar.cli.shared import (
     reading_options,
     seed_option,
 )
-from ..core.symbols import Symbols
+from ..core.symbols import Symbols, printable
 
 if TYPE_CHECKING:
     from activitygrammar.activity.model import Model
 
-# %% ../../nbs/21_cli_learn.ipynb #85bbec4f
+# %% ../../nbs/21_cli_learn.ipynb #546a3100
 def read_cases(file: Path, reading: Mapping[str, Any]) -> dict[str, Symbols]:
     "The cases of `file`, after telling the user how many there are."
     from activitygrammar.reading.cutting import collapse
@@ -79,7 +79,8 @@ def sequences(file: Path, output: Path | None, as_json: bool, reading: dict[str,
     if as_json:
         shared.print_json(cases)
     elif not output:
-        click.echo("\n".join(f"{name}: {', '.join(symbols)}" for name, symbols in cases.items()))
+        lines = (f"{name}: {', '.join(symbols)}" for name, symbols in cases.items())
+        click.echo("\n".join(map(printable, lines)))
 
 # %% ../../nbs/21_cli_learn.ipynb #c83e5598
 def summary(model: "Model") -> dict[str, Any]:

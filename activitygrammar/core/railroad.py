@@ -6,7 +6,7 @@
 __all__ = ['FONT', 'LETTER', 'Point', 'BOX', 'ROW', 'GAP', 'BEND', 'ENTRY', 'columns', 'label', 'percent', 'Box', 'Track',
            'Diagram', 'diagram_of', 'svg_of']
 
-# %% ../../nbs/core/32_railroad.ipynb #c6deed1c
+# %% ../../nbs/core/32_railroad.ipynb #db073e2a
 import math
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,9 +16,9 @@ from typing import NamedTuple, TypeAlias
 
 from .drawing import BLUE, GREY, ORANGE
 from .rules import Rule
-from .symbols import Nonterminal, Symbol
+from .symbols import Nonterminal, Symbol, printable
 
-# %% ../../nbs/core/32_railroad.ipynb #8d56c662
+# %% ../../nbs/core/32_railroad.ipynb #c92eb9b7
 FONT, LETTER = 12, 7.3  # pixels: the font's size, and the width of one letter
 
 
@@ -29,7 +29,7 @@ def columns(text: str) -> int:
 
 def label(symbol: object, most: int = 32) -> str:
     "`symbol` as visible text on one line, shortened in the middle to `most` letters."
-    text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(symbol))
+    text = printable(str(symbol))
     if not text or text != text.strip():
         text = f"'{text}'"
     if len(text) <= most:

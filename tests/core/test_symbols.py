@@ -40,3 +40,10 @@ def test_symbols_to_choose_from_need_no_order(symbols):
 def test_renaming_needs_a_mapping():
     with pytest.raises(ag.InputError, match="mapping"):
         GRAMMAR.rename(["S", "T"])
+
+
+def test_a_summary_spells_out_what_cannot_be_printed():
+    summary = str(ag.learn([["two\nlines", "\x1b[32mgreen"]] * 20, method="paper"))
+    assert "\x1b" not in summary
+    assert "two\nlines" not in summary
+    assert r"two\nlines" in summary

@@ -77,6 +77,8 @@ def test_choosing_columns(write):
         ("a\tN\n\nb\t\n", "line 3: the tag is missing"),
         ("1\ta\tN\n2\tb\tN\n", "line 1: the first column is all numbers"),
         ("the/D ants/N\nflies/N bite/V\n", "line 1: .*word/tag"),
+        ("the_D ants_N\nflies_N bite_V\n", "line 1: .*word/tag"),
+        ("ants/N ,/, bite/V\nouch/UH\n", "line 1: .*word/tag"),
         (conllu((1, "a", "N"), (3, "b", "N")), "line 2: expected word 2"),
         (conllu((1, "a", "N"), (1, "b", "N")), "line 2: expected word 2"),
         (conllu((1, "a", "N"), ("x", "b", "N")), "line 2: this is not CoNLL-U"),
