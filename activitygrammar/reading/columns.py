@@ -16,7 +16,7 @@ import pandas as pd
 
 from ..core.errors import InputError
 
-# %% ../../nbs/10_reading_columns.ipynb #b7dc2c63
+# %% ../../nbs/10_reading_columns.ipynb #e1e8f1cd
 def key(name: str) -> str:
     "`name` without its capitals, spaces and punctuation."
     return re.sub(r"[\W_]+", "", name.casefold())
@@ -47,7 +47,8 @@ USUAL = {
     ),
     "lifecycle": ranks(
         "lifecycle:transition lifecycle lifecycle_id",
-        "transition event_type registration_type status state value type behavior_type behaviour_type",
+        "transition event_type registration_type status state value "
+        "type behavior_type behaviour_type",
     ),
 }
 ROLES = {name: role for role, names in USUAL.items() for rank in names for name in rank}
