@@ -54,6 +54,11 @@ def hmm(training, video):
     return [labels[state] for state in path]
 
 
+def unlevelled(decoder):
+    """`decoder` as if no label were usual enough to be helped."""
+    return replace(decoder, presence=0 * decoder.presence)
+
+
 def methods(videos, nested):
     """Each way to label a video, from the other folds alone."""
     folds = {video.fold for video in videos}
@@ -94,6 +99,7 @@ def methods(videos, nested):
     yield "first-order HMM", lambda v: hmm(training(v.fold), v)
     for name in ("bigram", "grammar, no memory", "bigram and memory"):
         yield name, lambda v, name=name: v.decoded(variants(v.fold)[name])
+    yield "no help for blind spots", lambda v: v.decoded(unlevelled(decoder(v.fold)))
     yield "decoder", lambda v: v.decoded(decoder(v.fold))
     if nested:
         yield "decoder, trust from the other folds", lambda v: v.decoded(inner_choice(v.fold))

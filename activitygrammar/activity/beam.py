@@ -37,7 +37,7 @@ def markov_moves(go_on: Floats, order: Order) -> Floats:
     np.fill_diagonal(moves, 1 - rate)
     return np.asarray(-np.log2(moves))
 
-# %% ../../nbs/activity/38_beam.ipynb #b4c09e66
+# %% ../../nbs/activity/38_beam.ipynb #b6910f25
 Situation: TypeAlias = tuple[int, int, int]  # state, steps done, label
 Hypothesis: TypeAlias = tuple[float, Situation, int, int]  # bits, situation, start, place in trail
 Tables: TypeAlias = tuple[Integers, Floats, Floats, Floats, Integers]
@@ -108,8 +108,9 @@ def _search(
     least, last = np.inf, (0, 0, 0)
     for now, (bits, start, back) in stopped.items():
         _next_chances(tables, now, chances)
-        if bits - np.log2(chances[end]) <= least:
-            least, last = bits - np.log2(chances[end]), (now[2], start, back)
+        total = bits - math.log2(chances[end])
+        if total <= least:
+            least, last = total, (now[2], start, back)
     labelling = np.zeros(frames, np.int64)
     while frames:
         label, start, back = last

@@ -77,7 +77,7 @@ def bigram_order(corpus: Corpus) -> Order:
     bigram = kept + np.outer(spare, votes / votes.sum())
     return Order.plain(np.zeros((1, size), np.int64), np.zeros((1, size + 1)), bigram)
 
-# %% ../../nbs/activity/37_order.ipynb #c451fc6a
+# %% ../../nbs/activity/37_order.ipynb #737aeb4e
 LIKELY, BIGRAM_SHARE = 0.05, 0.3
 
 
@@ -86,7 +86,8 @@ def _belief_after(escape: Escape, belief: Floats, symbol: str, crowded: bool) ->
     roles = belief.nonzero()[0]
     after[span] = belief[roles] @ escape.automaton.moves[roles, span]
     if crowded or not after.any():
-        return np.eye(1, len(belief), int(escape.advance(belief, symbol).argmax()))[0]
+        after[:] = 0
+        after[escape.advance(belief, symbol).argmax()] = 1
     after[after < LIKELY * after.max()] = 0
     return np.asarray(after / after.sum())
 

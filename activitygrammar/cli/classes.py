@@ -26,7 +26,7 @@ from activitygrammar.cli.shared import (
 from ..core.errors import InputError
 from ..core.symbols import Symbols
 
-# %% ../../nbs/24_cli_classes.ipynb #b4921f1c
+# %% ../../nbs/24_cli_classes.ipynb #52a073f3
 labels_option = click.option(
     "--labels", "table", type=INPUT, help="A table of cases and labels, if FILE lacks the column."
 )
@@ -44,7 +44,8 @@ def read_labels(
     from activitygrammar.uses import case_labels
 
     options = {name: reading[name] for name in reading if name == "case" or not table}
-    values = read_sequences(table or file, **options | {"activity": column})
+    options["activity"] = column
+    values = read_sequences(table or file, **options)
     if values == cases:
         raise InputError(f"{column!r} was read as the activity too. Name that with --activity.")
     if missing := [name for name in cases if name not in values]:

@@ -160,7 +160,7 @@ def evaluate(
     else:
         print_scores({"predicted": scores})
 
-# %% ../../nbs/25_cli_decoding.ipynb #d6178813
+# %% ../../nbs/25_cli_decoding.ipynb #805e8942
 def targets(names: Sequence[str], folder: Path, suffix: str, *inputs: Path | None) -> list[Path]:
     "The file in `folder` for each recording, none of which changes an input."
     for name in names:
@@ -196,7 +196,7 @@ def save_recordings(files: list[Path], frames: Collection[list[str]], prediction
 @click.option("--scores", is_flag=True, help="The numbers are logits or margins.")
 @click.option("--mapping", type=INPUT, help="The numbered labels of .npy matrices.")
 @click.option("--prefix", default="", help="What the labels' columns begin with, such as p_.")
-@click.option("--trust", type=float, help="About 20 for a weak detector, and 100 for a good one.")
+@click.option("--trust", type=float, help="About 15 for a weak detector, and 100 for a good one.")
 @click.option("--truth", type=INPUT, help="True labels, to score the detector and the result.")
 @split_option
 @column_option

@@ -103,6 +103,17 @@ def test_a_step_is_not_done_twice_in_a_free_order():
     assert decoder.decode(table) == truth
 
 
+def test_an_underrated_step_is_found_and_an_absent_one_is_not_invented():
+    rng, things = np.random.default_rng(0), list("abcde")
+    training = [filmed(rng.permutation(things), rng) for _ in range(30)]
+    decoder, truth = ag.learn_decoder(training), filmed(things, rng)
+    table = sure_of(truth, decoder)
+    table.loc[np.array(truth) == "c", ["b", "c"]] = 0.7, 0.24
+    assert list(ag.collapse(decoder.decode(table))) == things
+    without = filmed("abde", rng)
+    assert decoder.decode(sure_of(without, decoder)) == without
+
+
 def test_a_sure_detector_can_leave_the_grammar_and_the_durations(decoder):
     for odd in (["mug"] * 20 + ["stove"] * 20 + ["drink"] * 20, ["tap"] * 3000):
         assert np.mean(np.array(decoder.decode(odd)) == odd) > 0.95
@@ -189,7 +200,7 @@ def test_the_first_format_still_decodes():
     assert ag.load(STORED).decode([*truth[:30], "mug", *truth[31:]]) == truth
 
 
-@pytest.mark.parametrize("name", ["follow", "chances", "bigram", "factors", "spread"])
+@pytest.mark.parametrize("name", ["follow", "chances", "bigram", "factors", "spread", "presence"])
 @pytest.mark.parametrize("damage", [lambda a: a[1:], lambda a: -a, lambda a: a.astype("f4")])
 def test_damaged_tables_never_reach_the_kernel(name, damage, tmp_path):
     stored = read_stored(STORED)
