@@ -6,7 +6,7 @@
 __all__ = ['BLOCKS_A_SEGMENT', 'DOUBT', 'FAITH', 'AGREEMENT', 'LEEWAY', 'SEGMENT_BONUS', 'TRIED', 'BLOCKS', 'refined', 'Decoder',
            'learn_decoder']
 
-# %% ../../nbs/activity/39_decoder.ipynb #fa6ee2e3
+# %% ../../nbs/activity/39_decoder.ipynb #6ddcd873
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -24,7 +24,7 @@ from .channel_model import learn_channel
 from .context_code import Integers
 from .corpus import Cases, Corpus, named_cases
 from .durations import Durations
-from .evidence import Detections, Floats, evidence, levelled
+from .evidence import Detections, Floats, evidence, levelled, log
 from .order import Order, grammar_order, with_memory
 from .segments import segment_scores, segments
 from ..core.errors import InputError, Limit
@@ -199,7 +199,7 @@ def _check_sound(order: Order, durations: Durations, presence: Floats, size: int
     ):
         raise ValueError("its tables do not fit its labels")
 
-# %% ../../nbs/activity/39_decoder.ipynb #c0507081
+# %% ../../nbs/activity/39_decoder.ipynb #69a14de7
 def learn_decoder(
     frame_labels: Cases, noise: Iterable[str] = (), keep: Iterable[str] = (), seed: int = 0
 ) -> Decoder:
@@ -217,6 +217,10 @@ def learn_decoder(
     corpus = Corpus.of([segment.label for segment in recording] for recording in found)
     model = learn_channel(corpus, noise, keep, seed)
     durations = Durations.fit([s for recording in found for s in recording], corpus.alphabet)
+    if durations.mean == 1:
+        log.warning(
+            "Every step lasts one frame. Were the labels collapsed? Durations need them all."
+        )
     order = with_memory(grammar_order(model), corpus)
     having = Counter(label for recording in found for label in {s.label for s in recording})
     presence = np.array([having[label] / len(found) for label in corpus.alphabet])

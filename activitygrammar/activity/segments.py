@@ -67,7 +67,7 @@ def hits(predicted: Sequence[Segment], true: Sequence[Segment], percent: float) 
             found.add(best)
     return len(found)
 
-# %% ../../nbs/activity/34_segments.ipynb #d0c8f2c0
+# %% ../../nbs/activity/34_segments.ipynb #4ee12e05
 def recordings(frames: Cases | Iterable[str]) -> dict[Any, Symbols]:
     "Each recording's labels, by its name or number. A plain list of labels is one recording."
     if isinstance(frames, Mapping | str | bytes) or not isinstance(frames, Iterable):
@@ -84,14 +84,14 @@ def paired(
     if alone := sorted(guesses.keys() ^ answers.keys(), key=str):
         raise InputError(f"These recordings lack either a prediction or a truth: {alone[:5]}.")
     for name, guess in guesses.items():
-        if len(guess) != len(answers[name]):
+        if 1000 * abs(len(guess) - len(answers[name])) > len(guess):
             raise InputError(
                 f"Recording {name!r} has {len(guess):,} predicted frames "
                 f"and {len(answers[name]):,} true ones."
             )
     if not any(guesses.values()):
         raise InputError("There are no frames to score.")
-    return [(guess, answers[name]) for name, guess in guesses.items()]
+    return [(g[: len(answers[name])], answers[name][: len(g)]) for name, g in guesses.items()]
 
 # %% ../../nbs/activity/34_segments.ipynb #aa3732a9
 def segment_scores(

@@ -41,6 +41,11 @@ def test_edit_is_averaged_over_recordings_and_accuracy_is_pooled():
     assert (scores["accuracy"], scores["edit"], scores["F1@50"]) == (90, 50, 50)
 
 
+def test_a_spare_last_frame_of_a_long_recording_is_not_scored():
+    truth = ["a"] * 600 + ["b"] * 600
+    assert set(ag.segment_scores([*truth, "c"], truth).values()) == {100}
+
+
 @pytest.mark.parametrize(
     ("predicted", "truth", "message"),
     [

@@ -103,6 +103,7 @@ def test_decode_a_folder_of_every_kind(videos, form):
 def test_decode_one_table_of_many_recordings(videos):
     table = (5 * videos - 2).add_prefix("s_").assign(truth=VISIT)
     pd.concat([table.assign(case="NA"), table.assign(case="x")]).to_csv("all.csv", index=False)
+    assert "--column" in run("learn-decoder all.csv", status=1)
     run("learn-decoder all.csv --column truth -o decoder.agm")
     line = "decode decoder.agm all.csv --prefix s_ --truth all.csv --column truth"
     assert "--scores" in run(line, status=1)
@@ -114,6 +115,10 @@ def test_decode_one_table_of_many_recordings(videos):
 def test_decode_leaves_its_inputs_alone(videos, output):
     refusal = run(f"decode decoder.agm seen --mapping mapping.txt -o {output}", status=1)
     assert "would change the input" in refusal
+
+
+def test_a_table_of_steps_is_not_taken_for_frames(model):
+    assert "one a frame" in run("learn-decoder log.csv --column activity", status=1)
 
 
 def test_a_recording_name_is_not_a_path(videos):
