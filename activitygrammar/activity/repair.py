@@ -105,7 +105,7 @@ def _laid_over(tokens: list[Token], places: Sequence[int | None], sequence: Symb
             opening, done = [], place + 1
     return [*laid, *sequence[done:], None]
 
-# %% ../../nbs/activity/21_repair.ipynb #d9f50124
+# %% ../../nbs/activity/21_repair.ipynb #7a6fa114
 def explain(repairer: Repairer, sequence: Symbols, noise: Subset) -> Explanation:
     "The parse of `sequence` after its smallest repair, in which `noise` counts for nothing."
     automaton = repairer.automaton
@@ -118,7 +118,7 @@ def explain(repairer: Repairer, sequence: Symbols, noise: Subset) -> Explanation
         if move.kind == "inserted":
             chances = np.bincount(automaton.symbol, automaton.moves[move.role])
             ranked = sorted(zip(automaton.spans, chances, strict=True), key=lambda pair: -pair[1])
-            expected = tuple(symbol for symbol, chance in ranked if chance > 0)
+            expected = tuple(s for s, chance in ranked if chance > 0 and s != sequence[at])
             deviations.append(Deviation(move.kind, at, sequence[at], expected))
         elif move.kind != "match":
             symbol = step if move.kind == "missing" else sequence[at]

@@ -90,14 +90,16 @@ def test_each_worker_receives_the_shared_object_once_and_lets_it_go(client, tmp_
     assert held() == before
 
 
-def test_learning_on_the_cluster_gives_the_serial_model(cluster):
+@pytest.mark.parametrize("method", ["paper", "channel"])
+def test_learning_on_the_cluster_gives_the_serial_model(cluster, method):
     with parallel_config(n_jobs=1):
-        serial = ag.learn(paper_corpus("c2"), method="paper")
+        serial = ag.learn(paper_corpus("c2"), method=method)
     with cluster.get_client() as client:
         before = client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks)
-        model = ag.learn(paper_corpus("c2"), method="paper")
+        model = ag.learn(paper_corpus("c2"), method=method)
         assert client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) > before
     assert model.search == serial.search and str(model) == str(serial)
+    assert model.full_grammar == serial.full_grammar
 
 
 def test_a_worker_lost_midway_changes_nothing(client, tmp_path):
