@@ -3,7 +3,7 @@
 from configparser import ConfigParser
 from pathlib import Path
 
-from setuptools import find_packages, setup
+from setuptools import find_namespace_packages, setup
 
 parser = ConfigParser(interpolation=None)
 parser.read("settings.ini", encoding="utf-8")
@@ -22,6 +22,6 @@ setup(
         for key, value in settings.items()
         if key.endswith("_requirements")
     },
-    packages=find_packages(include=["activitygrammar*"]),
+    packages=find_namespace_packages(include=["activitygrammar*"], exclude=["*.__pycache__"]),
     package_data={"activitygrammar": ["py.typed", "data/*"]},
 )

@@ -26,7 +26,7 @@ from activitygrammar.cli.shared import (
 from ..core.errors import InputError
 from ..core.symbols import Symbols
 
-# %% ../../nbs/24_cli_classes.ipynb #52a073f3
+# %% ../../nbs/24_cli_classes.ipynb #0a9e5589
 labels_option = click.option(
     "--labels", "table", type=INPUT, help="A table of cases and labels, if FILE lacks the column."
 )
@@ -58,8 +58,8 @@ def read_labels(
 @click.option("-o", "--output", type=OUTPUT, metavar="CLASSIFIER", help="Save the classifier.")
 @click.option("--label", default="label", metavar="COLUMN", help="The class.  [default: label]")
 @labels_option
-@click.option("--noise", multiple=True, metavar="SYMBOL", help="Take this symbol to be noise.")
-@click.option("--keep", multiple=True, metavar="SYMBOL", help="Take this one to be informative.")
+@shared.noise_option
+@shared.keep_option
 @seed_option
 @json_option
 @reading_options

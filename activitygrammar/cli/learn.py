@@ -106,7 +106,7 @@ def print_model(model: "Model", as_json: bool) -> None:
     else:
         click.echo(str(model))
 
-# %% ../../nbs/21_cli_learn.ipynb #348b80e5
+# %% ../../nbs/21_cli_learn.ipynb #1e43a635
 def listed(given: tuple[str, ...], alphabet: set[str]) -> list[str]:
     "The symbols that the uses of one option name."
     lists = ([text] if text in alphabet else text.split(",") for text in given)
@@ -124,8 +124,8 @@ def listed(given: tuple[str, ...], alphabet: set[str]) -> list[str]:
 )
 @click.option("--as-printed", is_flag=True, help="The paper's method, scored as in its tables.")
 @click.option("--symbols", type=click.IntRange(0), metavar="K", help="Keep the best K symbols.")
-@click.option("--noise", multiple=True, metavar="SYMBOL", help="Take this symbol to be noise.")
-@click.option("--keep", multiple=True, metavar="SYMBOL", help="Take this one to be informative.")
+@shared.noise_option
+@shared.keep_option
 @seed_option
 @json_option
 @reading_options

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['STYLE', 'KEY', 'SCORES', 'pending', 'failure', 'SlowPanel', 'figures_html', 'Explorer', 'explore']
 
-# %% ../../nbs/30b_workbench_explorer.ipynb #ad1c2bed
+# %% ../../nbs/30b_workbench_explorer.ipynb #3bb4724d
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache, partial
@@ -15,9 +15,10 @@ from threading import Lock
 import ipywidgets as widgets
 import pandas as pd
 
-from ..activity.channel import ChannelScorer, find_noise
+from ..activity.channel import ChannelScorer
 from ..activity.channel_model import ChannelModel
 from ..activity.corpus import Cases, Corpus
+from ..activity.finding_noise import find_noise
 from ..activity.model import Model
 from ..activity.search import Subset, pins
 from ..core.drawing import DEVIATION_COLOUR, GREY, INFORMATIVE_COLOUR
@@ -74,7 +75,7 @@ class SlowPanel:
         if self._job and not self._job.cancelled():
             self._job.result()
 
-# %% ../../nbs/30b_workbench_explorer.ipynb #902420fb
+# %% ../../nbs/30b_workbench_explorer.ipynb #fddbb6f9
 def figures_html(model: Model, ready: bool = True) -> str:
     "The count of each symbol and, if `ready`, its evidence."
 
@@ -103,11 +104,11 @@ def _toggle(symbol: str, place: int) -> widgets.ToggleButton:
 
 def _grid(toggles: dict[str, widgets.ToggleButton], figures: widgets.HTML) -> widgets.GridBox:
     letters = max(columns(label(symbol, 44)) for symbol in toggles)
-    tracks = f"repeat(auto-fill, {max(0.5 * letters + 3, 6):.1f}em 8.5em)"
+    tracks = f"repeat(auto-fill, {max(0.58 * letters + 3.4, 6):.1f}em 8em)"
     layout = widgets.Layout(grid_template_columns=tracks, max_height="480px", overflow="auto")
     return widgets.GridBox([*toggles.values(), figures], layout=layout).add_class("ag-symbols")
 
-# %% ../../nbs/30b_workbench_explorer.ipynb #c9e113c6
+# %% ../../nbs/30b_workbench_explorer.ipynb #0fabf731
 STYLE = f"""<style>
 .ag-explorer .widget-html-content {{ line-height: 1.6; min-width: 0; }}
 .ag-explorer h4 {{ margin: 10px 0 2px; font-size: 100%; }}
@@ -124,6 +125,10 @@ STYLE = f"""<style>
 .ag-figures {{ align-self: center; padding-left: 3px; white-space: nowrap; font-size: 92%; }}
 .ag-figures > span, .ag-pending {{ opacity: .7; }}
 .ag-warning {{ color: {DEVIATION_COLOUR}; }}
+.ag-explorer .widget-toggle-buttons button {{ margin: 2px 4px 0 0; }}
+.ag-explorer .widget-toggle-buttons .mod-active {{
+  background: {INFORMATIVE_COLOUR}33; box-shadow: inset 0 -3px {INFORMATIVE_COLOUR}; }}
+.ag-grammar {{ border: 1px solid {GREY}66; padding: 6px 10px; }}
 .ag-scores {{ min-height: 100px; }}
 .ag-candidates select {{ font: 12px monospace; }}
 .ag-explorer pre {{ white-space: pre-wrap; user-select: all; margin: 4px 0; }}
@@ -141,7 +146,7 @@ def _heading(title: str, note: str) -> widgets.HTML:
 def _column(basis: str, *children: widgets.Widget) -> widgets.VBox:
     return widgets.VBox(children, layout=widgets.Layout(flex=basis, min_width="0"))
 
-# %% ../../nbs/30b_workbench_explorer.ipynb #b86f4ebd
+# %% ../../nbs/30b_workbench_explorer.ipynb #0c9269c6
 SCORES = {"Noise channel": "channel", "The paper's": "paper", "The paper's, as printed": "printed"}
 
 
@@ -178,7 +183,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         }
         wrapping = widgets.Layout(flex_flow="row wrap", grid_gap="0 16px")
         candidates = _heading("Candidates", "size, bits above the best, change")
-        cases = _heading("Cases", "the commonest, with their noise in grey")
+        cases = _heading("Cases", "the commonest and some others, with their noise in grey")
         return [
             widgets.HTML(STYLE, layout={"display": "none"}),
             widgets.HBox([widgets.Label("Score:"), self.score, self.find_best, self.message]),

@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['standing', 'bar', 'scores_html', 'candidate_lines', 'case_html', 'cases_html', 'recipe']
 
-# %% ../../nbs/30a_workbench_panels.ipynb #802639fd
+# %% ../../nbs/30a_workbench_panels.ipynb #651db74e
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from html import escape
-from itertools import groupby
+from itertools import groupby, islice
 
 from ..activity.model import Model
 from ..core.drawing import GREY, PALETTE
@@ -29,7 +30,7 @@ def standing(model: Model, bits: float) -> str:
         return f"{words}; rank {rank} of {len(search.ranking)}"
     return words if search.allows(model.informative) else f"{words}; a pinned symbol has moved"
 
-# %% ../../nbs/30a_workbench_panels.ipynb #eee43bf2
+# %% ../../nbs/30a_workbench_panels.ipynb #aa52433d
 def bar(parts: Sequence[tuple[float, str]], full: float) -> str:
     "Lengths and their colours end to end, in a strip that has room for `full`."
     pieces = "".join(
@@ -60,8 +61,8 @@ def scores_html(model: Model) -> str:
     grammar, data = model.scorer.split(model.informative)
     subsets = {"on screen": model.informative, "best found": model.search.best}
     return (
-        f'<div><b style="font-size:140%"><span class="ag-total">{grammar + data:.2f}</span> bits</b> '
-        f'= grammar <span class="ag-grammar-bits">{grammar:.2f}</span> '
+        f'<div><b style="font-size:140%"><span class="ag-total">{grammar + data:.2f}</span> bits'
+        f'</b> = grammar <span class="ag-grammar-bits">{grammar:.2f}</span> '
         f'+ data <span class="ag-data-bits">{data:.2f}</span> &emsp;'
         f'<b class="ag-standing">{standing(model, grammar + data)}</b></div>'
         + _terms_table({title: model.scorer.terms(subset) for title, subset in subsets.items()})
@@ -80,7 +81,7 @@ def candidate_lines(model: Model) -> list[tuple[str, int]]:
         previous = subset
     return lines
 
-# %% ../../nbs/30a_workbench_panels.ipynb #69764577
+# %% ../../nbs/30a_workbench_panels.ipynb #60515227
 def case_html(sequence: Sequence[str], noise: Collection[str], most: int = 24) -> str:
     "A case with its `noise` greyed, long runs counted, and the events after `most` left out."
     parts: list[str] = []
@@ -101,15 +102,17 @@ def _greyed(text: str) -> str:
     return f'<span class="ag-noise" style="{style}">{escape(text)}</span>'
 
 
-def cases_html(model: Model, n: int = 6) -> str:
-    "The `n` commonest cases of the model's log."
-    corpus = model.corpus
-    commonest = sorted(zip(corpus.counts, corpus.variants, strict=True), key=lambda pair: -pair[0])
+def cases_html(model: Model, n: int = 3) -> str:
+    "The `n` commonest cases of the model's log, and `n` others."
+    counts = Counter(dict(zip(model.corpus.variants, model.corpus.counts, strict=True)))
+    commonest = dict(counts.most_common(n))
+    # The commonest have the least noise. A corpus is in hash order, so its first few are a sample.
+    others = islice((pair for pair in counts.items() if pair[0] not in commonest), n)
     return "".join(
         f'<div style="display:flex;gap:8px;padding:2px 0;border-top:1px solid {GREY}44">'
         f'<span style="flex:0 0 5.5em;text-align:right">{counted(count, "case")}</span>'
         f"<span>{case_html(variant, model.noise)}</span></div>"
-        for count, variant in commonest[:n]
+        for variant, count in [*commonest.items(), *others]
     )
 
 # %% ../../nbs/30a_workbench_panels.ipynb #af34527b
