@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['UNUSUAL_CASES', 'HEAD', 'hold_out', 'Fit', 'held_out_fit', 'Report', 'report']
 
-# %% ../nbs/40_report.ipynb #13d6f073
+# %% ../nbs/40_report.ipynb #8cef7ede
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from .activity.explanation_plots import explanation_html
 from .activity.model import Model, side_of
 from .activity.search import pins
 from .core.drawing import BLUE, GREY
-from .core.grammar_pictures import chip, counted, grammar_html
+from .core.grammar_pictures import counted, grammar_html
 from .core.ngrams import kneser_ney, tuned_kneser_ney
 from .core.store import PathLike, atomic
 from .core.symbols import Symbols
@@ -71,7 +71,7 @@ def held_out_fit(
         frequencies=kneser_ney(train, order=1).bits_per_event(test),
     )
 
-# %% ../nbs/40_report.ipynb #cc9dcbd0
+# %% ../nbs/40_report.ipynb #5397eec2
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], kind: str) -> str:
     lines = ["".join(f"<th>{name}</th>" for name in header)]
     lines += ["".join(f"<td>{cell}</td>" for cell in row) for row in rows]
@@ -88,13 +88,23 @@ def _noise_section(model: Model) -> str:
         return [escape(symbol), side_of(model, symbol), count, f"{evidence[symbol]:,.1f}", strip]
 
     order = sorted(evidence, key=lambda s: (s not in model.noise, -round(evidence[s], 6), s))
-    found = " ".join(map(chip, sorted(model.noise)))
-    verdict = f"These can turn up anywhere: {found}" if found else "No symbol was taken for noise."
+    found = ", ".join(f"<b>{escape(symbol)}</b>" for symbol in sorted(model.noise))
+    verdict = (
+        f"Noise, which can turn up anywhere: {found}."
+        if found
+        else "No symbol was taken for noise."
+    )
+    note = "A few bits are a close call."
+    if min(evidence.values()) < -0.05:
+        note += (
+            " Where it is below 0, the symbol was kept on its side all the same: it is pinned, "
+            "too rare to judge, or a landmark that opens or closes the cases."
+        )
     header = ["symbol", "side", "count", "evidence", ""]
     return (
         f"<h2>Noise and evidence</h2><p>{verdict}</p><p>A symbol's <b>evidence</b> is the number "
         "of bits by which the log's description would grow if the symbol changed sides. "
-        f"A few bits are a close call.</p>{_table(header, map(row, order), 'evidence')}"
+        f"{note}</p>{_table(header, map(row, order), 'evidence')}"
     )
 
 
@@ -139,7 +149,7 @@ def _fit_section(fit: Fit | None) -> str:
         f"mean better predictions.</p>{_table(['model', 'bits per event', ''], rows, 'fit')}"
     )
 
-# %% ../nbs/40_report.ipynb #399dacb2
+# %% ../nbs/40_report.ipynb #c4408f74
 def _unusual_section(model: Model, cases: dict[Any, Symbols], table: pd.DataFrame, n: int) -> str:
     groups: dict[Symbols, list[dict[Any, Any]]] = {}
     for row in table.to_dict("records"):
@@ -147,16 +157,23 @@ def _unusual_section(model: Model, cases: dict[Any, Symbols], table: pd.DataFram
     entries = []
     for sequence, (first, *others) in list(groups.items())[:n]:
         alike = f" and {len(others):,} like it" if others else ""
+        explanation = model.explain(sequence)
+        wrong = {found.position for found in explanation.deviations if found.kind != "missing"}
         entries.append(
             f"<li><b>Case {escape(str(first['case']))}</b>{alike} "
             f"({first['unusual']:+.1f} bits): {escape(first['reason'])}"
-            f"<div>{case_html(sequence, model.noise)}</div><details><summary>Its parse</summary>"
-            f"{explanation_html(model.explain(sequence))}</details></li>"
+            f"<div>{case_html(sequence, model.noise, marked=wrong)}</div>"
+            f"<details><summary>Its parse</summary>{explanation_html(explanation)}</details></li>"
         )
+    above = int((table["unusual"] > 0).sum())
+    verdict = (
+        f"Cases above 0: {above:,} of {len(table):,}." if above else "No case here is above 0."
+    )
     return (
         "<h2>The most unusual cases</h2><p>The figure is the evidence that some event of the case "
-        "came at random: a typical case of any length is below 0. Positions count from 0, and "
-        f"noise is grey.</p><ol>{''.join(entries)}</ol>"
+        "came at random: a typical case of any length is below 0. "
+        f"<b>{verdict}</b> Positions count from 0, noise is grey, and an event that is out of "
+        f"place has a ring.</p><ol>{''.join(entries)}</ol>"
     )
 
 # %% ../nbs/40_report.ipynb #fadfd396

@@ -44,16 +44,19 @@ class Replay:
     def _play(self, work: Compression, until: int) -> Compression:
         return reduce(Compression.after, self.steps[len(work.steps) : until], work)
 
-# %% ../../nbs/32_workbench_compressive.ipynb #365b2758
+# %% ../../nbs/32_workbench_compressive.ipynb #5f0c3b06
 ROWS, ROW_LENGTH = 12, 30
 STYLE = f"""<style>
 .ag-steps p, .ag-steps td, .ag-steps th {{ line-height: 2; }}
 .ag-steps section {{ display: flex; flex-wrap: wrap; gap: 0 3em; }}
 .ag-steps section > div {{ flex: 1 1 22em; }}
+.ag-steps section > div:first-child {{ flex: 2 1 34em; }}
+.ag-steps .rival {{ display: inline-block; border: 0; margin-right: 1em; white-space: normal; }}
 .ag-steps th {{ text-align: right; vertical-align: top; padding-right: .6em; white-space: nowrap; }}
 .ag-steps span {{ border: 1px solid; border-radius: 4px; padding: 0 4px; white-space: nowrap; }}
 .ag-steps .symbol {{ border-color: {INFORMATIVE_COLOUR}; }}
 .ag-steps .noise {{ color: {NOISE_COLOUR}; }}
+.ag-steps mark .noise {{ color: inherit; }}
 .ag-steps .rule {{ font-weight: bold; }}
 .ag-steps mark {{ background: {ORANGE}77; color: inherit; padding: 3px; border-radius: 5px; }}
 </style>"""
@@ -97,7 +100,7 @@ def _table(replay: Replay, title: str, rows: Sequence[tuple[str, Codes]], step: 
     rest = f"and {len(rows) - ROWS:,} more" if len(rows) > ROWS else "" if rows else "none yet"
     return f"<div><b>{title}</b><table>{''.join(lines)}</table>{rest}</div>"
 
-# %% ../../nbs/32_workbench_compressive.ipynb #a510402c
+# %% ../../nbs/32_workbench_compressive.ipynb #d90b4562
 def _caption(replay: Replay, work: Compression, step: Step | None) -> str:
     if step is None:
         before = replay.state(0).size
@@ -110,8 +113,11 @@ def _caption(replay: Replay, work: Compression, step: Step | None) -> str:
         f"<b>{step.gain:,}</b>: from {work.size:,} symbols to {work.size - step.gain:,}."
     )
     if sum(len(string) ** 2 for string, _ in work.working()) <= 20_000:
-        rivals = [f"{_brief(replay, s.phrase)} {s.gain}" for s in worthwhile(work.working())[1:4]]
-        caption += f"<br>Next best gains: {' &emsp; '.join(rivals) or 'none'}"
+        rivals = [
+            f'<span class="rival">{_brief(replay, rival.phrase)} gains {rival.gain:,}</span>'
+            for rival in worthwhile(work.working())[1:4]
+        ]
+        caption += f"<br>Runners-up: {' '.join(rivals) or 'none'}"
     return caption
 
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['STYLE', 'KEY', 'SCORES', 'pending', 'failure', 'SlowPanel', 'figures_html', 'Explorer', 'explore']
 
-# %% ../../nbs/31_workbench_explorer.ipynb #3bb4724d
+# %% ../../nbs/31_workbench_explorer.ipynb #999df8ba
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache, partial
@@ -27,7 +27,13 @@ from ..core.grammar import check_count
 from ..core.grammar_pictures import grammar_html
 from ..core.railroad import columns, label
 from ..learning import as_corpus, learn
-from .panels import candidate_lines, cases_html, recipe, scores_html
+from activitygrammar.workbench.panels import (
+    candidate_lines,
+    cases_html,
+    protected,
+    recipe,
+    scores_html,
+)
 
 # %% ../../nbs/31_workbench_explorer.ipynb #017578ab
 def pending(what: str) -> str:
@@ -75,7 +81,7 @@ class SlowPanel:
         if self._job and not self._job.cancelled():
             self._job.result()
 
-# %% ../../nbs/31_workbench_explorer.ipynb #fddbb6f9
+# %% ../../nbs/31_workbench_explorer.ipynb #ea5bc73b
 def figures_html(model: Model, ready: bool = True) -> str:
     "The count of each symbol and, if `ready`, its evidence."
 
@@ -85,9 +91,12 @@ def figures_html(model: Model, ready: bool = True) -> str:
         if symbol in model.rare & model.informative:
             return '<i title="Too rare to judge, so the search keeps it">rare</i>'
         bits = model.evidence[symbol]
-        text = f"{bits:+.1f}" if abs(bits) < 100 else f"{bits:+.0f}"
-        if bits < 0 and not model.search.allows(model.informative ^ {symbol}):
+        text = f"{bits:+.1f}" if abs(bits) < 100 else f"{bits:+,.0f}"
+        pinned = model.search.noise if symbol in model.noise else model.search.keep
+        if bits < 0 and symbol in pinned:
             return f'<i title="{text} bits, but the search leaves it on this side">pinned</i>'
+        if bits < 0 and symbol in protected(model) & model.informative:
+            return f'<i title="{text} bits, but it opens or closes the cases">landmark</i>'
         return f'<b class="{"ag-warning" if bits < 0 else ""}">{text}</b>'
 
     return "".join(
@@ -102,13 +111,16 @@ def _toggle(symbol: str, place: int) -> widgets.ToggleButton:
     return widgets.ToggleButton(description=symbol, tooltip=symbol, layout=layout)
 
 
-def _grid(toggles: dict[str, widgets.ToggleButton], figures: widgets.HTML) -> widgets.GridBox:
+def _grid(
+    toggles: dict[str, widgets.ToggleButton], figures: widgets.HTML, most: int
+) -> widgets.GridBox:
+    room = max(7, 1.3 * len(str(most)) + 3.6)  # for the largest count, and evidence to match
     letters = max(columns(label(symbol, 44)) for symbol in toggles)
-    tracks = f"repeat(auto-fill, {max(0.58 * letters + 3.4, 6):.1f}em 8em)"
+    tracks = f"repeat(auto-fill, {max(0.56 * letters + 3, 6):.1f}em minmax({room:.1f}em, 1fr))"
     layout = widgets.Layout(grid_template_columns=tracks, max_height="480px", overflow="auto")
     return widgets.GridBox([*toggles.values(), figures], layout=layout).add_class("ag-symbols")
 
-# %% ../../nbs/31_workbench_explorer.ipynb #0fabf731
+# %% ../../nbs/31_workbench_explorer.ipynb #1b3b6dae
 STYLE = f"""<style>
 .ag-explorer .widget-html-content {{ line-height: 1.6; min-width: 0; }}
 .ag-explorer h4 {{ margin: 10px 0 2px; font-size: 100%; }}
@@ -130,7 +142,9 @@ STYLE = f"""<style>
   background: {INFORMATIVE_COLOUR}33; box-shadow: inset 0 -3px {INFORMATIVE_COLOUR}; }}
 .ag-grammar {{ border: 1px solid {GREY}66; padding: 6px 10px; }}
 .ag-scores {{ min-height: 100px; }}
-.ag-candidates select {{ font: 12px monospace; }}
+.ag-candidates select {{ font: 12px monospace; overflow: auto; }}
+.ag-legend {{ font: 12px monospace; white-space: pre; opacity: .7; padding-left: 4px; }}
+.ag-legend .widget-html-content {{ font: inherit; }}
 .ag-explorer pre {{ white-space: pre-wrap; user-select: all; margin: 4px 0; }}
 </style>"""
 KEY = (
@@ -146,7 +160,7 @@ def _heading(title: str, note: str) -> widgets.HTML:
 def _column(basis: str, *children: widgets.Widget) -> widgets.VBox:
     return widgets.VBox(children, layout=widgets.Layout(flex=basis, min_width="0"))
 
-# %% ../../nbs/31_workbench_explorer.ipynb #0c9269c6
+# %% ../../nbs/31_workbench_explorer.ipynb #75d0c5fb
 SCORES = {"Noise channel": "channel", "The paper's": "paper", "The paper's, as printed": "printed"}
 
 
@@ -182,23 +196,28 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             "overflow": "auto",
         }
         wrapping = widgets.Layout(flex_flow="row wrap", grid_gap="0 16px")
-        candidates = _heading("Candidates", "size, bits above the best, change")
+        candidates = _heading("Candidates", "choose the best subset of a size")
+        legend = widgets.HTML("size  vs best  change").add_class("ag-legend")
         cases = _heading("Cases", "the commonest and some others, with their noise in grey")
         return [
             widgets.HTML(STYLE, layout={"display": "none"}),
             widgets.HBox([widgets.Label("Score:"), self.score, self.find_best, self.message]),
             _heading("Symbols", KEY),
-            _grid(self.toggles, self.figures.view),
+            _grid(self.toggles, self.figures.view, max(self.model.corpus.occurrences.values())),
             _heading("Description length", "in bits; shorter is better"),
             self.scores.add_class("ag-scores"),
             widgets.HBox(
                 [
-                    _column("1 1 22em", candidates, self.candidates.add_class("ag-candidates")),
+                    _column(
+                        "1 1 22em", candidates, legend, self.candidates.add_class("ag-candidates")
+                    ),
                     _column("3 1 30em", cases, self.cases),
                 ],
                 layout=wrapping,
             ),
-            _heading("Grammar", "of the symbols on screen"),
+            _heading(
+                "Grammar", "of the informative symbols; scroll the box to see all of a long one"
+            ),
             self.grammar.view.add_class("ag-grammar"),
             self.code,
         ]

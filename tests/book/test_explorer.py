@@ -154,3 +154,20 @@ def test_odd_logs_show_as_text_down_to_no_symbols(cases, method):
 def test_bad_options_are_refused(options):
     with pytest.raises(ag.InputError):
         ag.explore(S2, **options)
+
+
+def test_a_rare_symbol_is_not_called_a_pin():
+    explorer = ag.explore([*C2, ("door", "cupboard", "fridge", "radio", "door")])
+    explorer.toggles["table"].value = True
+    explorer.toggles["radio"].value = False
+    explorer.wait()
+    assert "pinned" not in explorer.scores.value + explorer.figures.view.value
+    assert f"{explorer.model.evidence['table']:+.0f}" in explorer.figures.view.value
+
+
+def test_a_moved_pin_is_named():
+    explorer = ag.explore(C2, keep=["table"])
+    explorer.wait()
+    assert ">pinned<" in explorer.figures.view.value
+    explorer.toggles["table"].value = False
+    assert "a pinned symbol has moved" in shown(explorer, "standing")

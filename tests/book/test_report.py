@@ -80,3 +80,12 @@ def test_the_command_writes_the_page_and_spares_other_files(tmp_path, monkeypatc
     before = {file: file.read_bytes() for file in tmp_path.iterdir()}
     assert run("--title", "Other").exit_code == run("-o", "log.csv").exit_code == 1
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_the_event_that_is_out_of_place_is_ringed():
+    clean = ag.report(ag.datasets.c2()).html
+    assert "No case here is above 0." in clean
+    assert "ag-marked" not in clean
+    page = ag.report([*ag.datasets.c2(), ("door", "cupboard", "fridge", "cupboard", "door")])
+    (ringed,) = page.html.split('class="ag-marked"')[1:]
+    assert ringed.split("</span>")[0].endswith(">cupboard")
