@@ -81,7 +81,7 @@ class SlowPanel:
         if self._job and not self._job.cancelled():
             self._job.result()
 
-# %% ../../nbs/31_workbench_explorer.ipynb #ea5bc73b
+# %% ../../nbs/31_workbench_explorer.ipynb #8d2a803f
 def figures_html(model: Model, ready: bool = True) -> str:
     "The count of each symbol and, if `ready`, its evidence."
 
@@ -116,7 +116,7 @@ def _grid(
 ) -> widgets.GridBox:
     room = max(7, 1.3 * len(str(most)) + 3.6)  # for the largest count, and evidence to match
     letters = max(columns(label(symbol, 44)) for symbol in toggles)
-    tracks = f"repeat(auto-fill, {max(0.56 * letters + 3, 6):.1f}em minmax({room:.1f}em, 1fr))"
+    tracks = f"repeat(auto-fill, {max(0.6 * letters + 3.6, 6):.1f}em minmax({room:.1f}em, 1fr))"
     layout = widgets.Layout(grid_template_columns=tracks, max_height="480px", overflow="auto")
     return widgets.GridBox([*toggles.values(), figures], layout=layout).add_class("ag-symbols")
 
