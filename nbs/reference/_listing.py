@@ -22,6 +22,11 @@ def table(header, rows):
     return "".join(f"| {' | '.join(line)} |\n" for line in cells)
 
 
+def typeset(text):
+    "`text` from a terminal, with what Markdown would turn into dashes or quotes marked as code."
+    return re.sub(r"(--[a-z-]+|#\w+|'')", r"`\1`", text)
+
+
 def link(text, module):
     "`text`, leading to the notebook that exports `module`."
     notebook = re.search(r"File to edit: \S*?nbs/(\S+\.ipynb)", inspect.getsource(module))[1]
@@ -100,9 +105,9 @@ def options(command, wanted):
             text = re.sub(r"x>=(\d+)", r"at least \1", text)
             text = re.sub(r"(\d+)<=x<=(\d+)", r"from \1 to \2", text)
             text = re.sub(r"\[(.*?)\]", r"(\1)", text.replace("]  [", "; "))
-            flags = re.sub(r"\[(.*)\]", lambda choice: choice[1].replace("|", ", "), flags)
+            flags = flags.translate(str.maketrans("[|]", "{,}")).replace(" / ", "`, `")
             again = " May be repeated." if option.multiple else ""
-            rows.append([f"`{flags.removesuffix(' RANGE')}`", text + again])
+            rows.append([f"`{flags.removesuffix(' RANGE')}`", typeset(text) + again])
     return table(["option", "meaning"], rows) if rows else ""
 
 
@@ -123,7 +128,7 @@ def manual(command):
     parts = [
         f"## {command.name}",
         f"`activitygrammar {command.name} {usage}`",
-        re.sub(r"(--[a-z-]+|#\w+)", r"`\1`", prose.strip()),
+        typeset(prose.strip()),
         options(command, lambda name: name != "as_json" and not (reads and name in READING)),
         "It also takes the [options for reading](#reading)." if reads else "",
         f"```sh\n{inspect.cleandoc(examples)}\n```",
@@ -164,5 +169,5 @@ class Limits:
             amount = f"{limit.most:,} {unit}"
             if unit.startswith("bytes"):
                 amount = f"{limit.most / 2**30:g} GiB"
-            rows.append([link(subject, module), amount, limit.advice])
+            rows.append([link(subject, module), amount, typeset(limit.advice)])
         return Markdown(table(["in", "at most", "advice"], rows))
