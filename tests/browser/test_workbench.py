@@ -1,5 +1,6 @@
 """The workbench that `make lab` opens, clicked in Chromium. Run with `pytest -m browser`."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -16,8 +17,9 @@ WORKBENCH = Path(__file__).parents[2] / "nbs" / "tutorials" / "00_workbench.ipyn
 def page(tmp_path_factory):
     home = tmp_path_factory.mktemp("lab")
     with lab.chromium() as browser, lab.server(home) as address:
-        shutil.copy(WORKBENCH, home / "notebooks")
-        yield lab.run_all(browser, address(WORKBENCH.name))
+        for folder in ("tutorials", "images"):
+            shutil.copytree(WORKBENCH.parents[1] / folder, home / "notebooks" / folder)
+        yield lab.run_all(browser, address(f"tutorials/{WORKBENCH.name}"))
 
 
 @pytest.fixture
@@ -68,6 +70,15 @@ def test_a_chart_cell_shows_its_derivations(page, expect):
 
 
 def test_no_cell_fails(page, expect):
+    # Until the last cell has run, the absence of an error says nothing.
+    expect(page.locator(".jp-CodeCell .jp-InputPrompt").last).to_have_text(re.compile(r"\d"))
     expect(page.locator("[data-mime-type='application/vnd.jupyter.error']")).to_have_count(0)
     expect(page.locator(".jp-OutputArea-output", has_text="Traceback")).to_have_count(0)
     expect(page.locator(".jp-OutputArea-output > .jupyter-widgets")).to_have_count(4)
+
+
+def test_the_still_pictures_load(page, expect):
+    stills = page.locator(".jp-MarkdownOutput img")
+    expect(stills).to_have_count(2)
+    for still in stills.all():
+        expect(still).not_to_have_js_property("naturalWidth", 0)
