@@ -65,7 +65,7 @@ class Names:
         rows = []
         for name in [*names.split(), *notes]:
             path = f"{within}.{name}".lstrip(".")
-            self.unlisted.remove(path)
+            self.unlisted.discard(path)
             thing = named(path)
             call = f" `{parameters(thing)}`" if inspect.isfunction(thing) else ""
             title = link(f"**{within or 'ag'}.{name}**", inspect.getmodule(thing))
@@ -162,7 +162,7 @@ class Limits:
         "A row for each limit in `subjects`, which says what it applies to."
         rows = []
         for name, subject in subjects.items():
-            self.unlisted.remove(name)
+            self.unlisted.discard(name)
             limit, module = all_limits()[name]
             # A unit is worded for an error message: "has 9 bytes or more", "has 9 steps so far".
             unit = re.sub(r" (or more|so far|at the rate that it is growing)$", "", limit.unit)
