@@ -129,12 +129,14 @@ def stronger_detector(data):
 if __name__ == "__main__":
     parser = arguments(__doc__)
     parser.add_argument("--nested", action="store_true", help="also choose trust by inner folds")
+    parser.add_argument("--fold", help="score this fold alone")
     options = parser.parse_args()
     for detector, name in DETECTORS.items():
         videos = recordings(options.data, name)
-        truths = [video.truth for video in videos]
+        tested = [video for video in videos if options.fold in (None, video.fold)]
+        truths = [video.truth for video in tested]
         results = [
-            {"method": method, **ag.segment_scores(list(map(label, videos)), truths)}
+            {"method": method, **ag.segment_scores(list(map(label, tested)), truths)}
             for method, label in methods(videos, options.nested)
         ]
         show(detector, results, digits=1)
