@@ -25,6 +25,7 @@ check: $(VENV)/.with-dev
 	ruff format --check
 	ruff check --isolated --select F,E4 --per-file-ignores '__init__.py:F401' activitygrammar
 	mypy
+	lint-imports
 	.ci/in-sync
 
 browser: $(VENV)/.with-dev $(VENV)/.with-lab $(VENV)/.with-browser

@@ -5,7 +5,7 @@ from collections import defaultdict
 from common import arguments, show
 
 from activitygrammar import language
-from activitygrammar.core.ngrams import kneser_ney
+from activitygrammar.language.ngrams import kneser_ney
 
 KEYPAD = str.maketrans("abcdefghijklmnopqrstuvwxyz", "22233344455566677778889999")
 

@@ -5,7 +5,7 @@ import time
 import pandas as pd
 from common import arguments, show, train_and_test
 
-from activitygrammar.core.ngrams import tuned_kneser_ney
+from activitygrammar.language.ngrams import tuned_kneser_ney
 
 
 def rows(data):

@@ -7,7 +7,7 @@ from common import show
 from planted import phrases, plant, recovered
 
 import activitygrammar as ag
-from activitygrammar.activity import noise
+from activitygrammar.paper import noise
 
 PATTERNS = {
     ("door", "cupboard", "fridge", *middle, "door")

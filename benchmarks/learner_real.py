@@ -12,7 +12,7 @@ from common import arguments, show, train_and_test
 from pm4py.statistics.chaotic_activities.variants.niek_sidorova import chaotic_metrics
 
 import activitygrammar as ag
-from activitygrammar.activity.noise import edit_once
+from activitygrammar.paper.noise import edit_once
 
 INJECTED = ("injected 1", "injected 2", "injected 3")
 

@@ -11,9 +11,9 @@ from common import arguments, show
 
 import activitygrammar as ag
 from activitygrammar import patchwork
-from activitygrammar.patchwork import learning
-from activitygrammar.patchwork.context import Field
-from activitygrammar.patchwork.graph import scene_of
+from activitygrammar.patchwork.images import learning
+from activitygrammar.patchwork.images.context import Field
+from activitygrammar.patchwork.images.graph import scene_of
 
 
 def dubai(data):

@@ -7,11 +7,11 @@ from common import arguments, cases, events, show
 from joblib import parallel_config
 
 import activitygrammar as ag
-from activitygrammar.activity.corpus import Corpus
-from activitygrammar.activity.description_length import tally_of, terms_of
-from activitygrammar.activity.noise import paper_corpus
-from activitygrammar.activity.paper_score import PaperScorer
-from activitygrammar.activity.search import search
+from activitygrammar.paper.description_length import tally_of, terms_of
+from activitygrammar.paper.noise import paper_corpus
+from activitygrammar.paper.score import PaperScorer
+from activitygrammar.support.shared.corpus import Corpus
+from activitygrammar.support.shared.search import search
 
 
 def fourteen_symbols():

@@ -6,9 +6,9 @@ from common import arguments, show, train_and_test
 from sklearn.metrics import roc_auc_score
 
 import activitygrammar as ag
-from activitygrammar.activity.checking import unusual_bits
-from activitygrammar.activity.noise import edit_once
-from activitygrammar.core.ngrams import tuned_kneser_ney
+from activitygrammar.language.ngrams import tuned_kneser_ney
+from activitygrammar.paper.noise import edit_once
+from activitygrammar.uses.checking import unusual_bits
 
 LOGS, SEEDS = ("helpdesk", "receipt", "breakfast"), range(5)
 

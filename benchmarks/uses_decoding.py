@@ -9,10 +9,11 @@ from common import arguments, events, show
 from scipy.special import softmax
 
 import activitygrammar as ag
-from activitygrammar.activity.corpus import Corpus
-from activitygrammar.activity.decoder import TRIED
-from activitygrammar.activity.order import bigram_order, grammar_order, with_memory
-from activitygrammar.core.markov import to_bits, viterbi
+from activitygrammar.decoding.decoder import TRIED
+from activitygrammar.decoding.order import bigram_order, grammar_order, with_memory
+from activitygrammar.language.markov import viterbi
+from activitygrammar.support.base.arrays import to_bits
+from activitygrammar.support.shared.corpus import Corpus
 
 DETECTORS = {"ED-TCN": "salads50_edtcn_frames", "SVM": "salads50_svm_frames"}
 

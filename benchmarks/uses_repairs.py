@@ -7,7 +7,7 @@ from common import show
 from nltk import edit_distance
 
 import activitygrammar as ag
-from activitygrammar.activity.noise import SHORT_MEAL_NOISE, short_meal
+from activitygrammar.paper.noise import SHORT_MEAL_NOISE, short_meal
 
 PATTERNS = [
     ["door", "cupboard", "fridge", "door"],

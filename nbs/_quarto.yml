@@ -25,16 +25,24 @@ website:
         href: index.ipynb
       - section: Tutorials
         contents: tutorials/*.ipynb
-      - section: Activity grammars
-        contents: activity/*.ipynb
+      - section: The paper's method
+        contents: paper/*.ipynb
+      - section: The learner
+        contents: learner/*.ipynb
+      - section: Using a model
+        contents: uses/*.ipynb
+      - section: Cleaning a detector
+        contents: decoding/*.ipynb
+      - section: Grammars and parsing
+        contents: grammar
       - section: Patchwork parsing
-        contents: patchwork/*.ipynb
+        contents: patchwork
       - section: Language
         contents: language/*.ipynb
-      - section: Core
-        contents: core/*.ipynb
-      - section: The front door
-        contents: /[0-9]*.ipynb
+      - section: Widgets
+        contents: widgets/*.ipynb
+      - section: Support
+        contents: support
       - section: Reference
         contents: reference/*.ipynb
 

@@ -1,4 +1,4 @@
-"""Execute every notebook. Offline, skip the two that need a download, and say so."""
+"""Execute every notebook. Skip those whose data is not in the cache, and say so."""
 
 import subprocess
 import sys
@@ -10,10 +10,10 @@ NEEDS = {"02_event_log": ag.datasets.RECEIPT, "03_birdsong": ag.datasets.FINCH}
 
 def out_of_reach():
     for notebook, download in NEEDS.items():
-        try:
-            download.fetch()
-        except ag.InputError as error:
-            print(f"Skipping tutorials/{notebook}: {error}", flush=True)
+        if not download.cached:
+            print(
+                f"Skipping tutorials/{notebook}: {download.name} is not in the cache.", flush=True
+            )
             yield notebook
 
 

@@ -11,57 +11,57 @@ from typing import TYPE_CHECKING
 import lazy_loader as _lazy
 
 if TYPE_CHECKING:
-    from activitygrammar.patchwork.example import slides_example as slides_example
-    from activitygrammar.patchwork.graph import labelled_scene as labelled_scene
-    from activitygrammar.patchwork.landscape import landscapes as landscapes
-    from activitygrammar.patchwork.learning import learn as learn
-    from activitygrammar.patchwork.learning import score as score
-    from activitygrammar.patchwork.model import PictureModel as PictureModel
-    from activitygrammar.patchwork.network import OutOfBudget as OutOfBudget
-    from activitygrammar.patchwork.parsing import parse as parse
-    from activitygrammar.patchwork.parsing import parses as parses
-    from activitygrammar.patchwork.picture_parse import PictureParse as PictureParse
-    from activitygrammar.patchwork.picture_parse import Sight as Sight
-    from activitygrammar.patchwork.plots import plot_before_after as plot_before_after
-    from activitygrammar.patchwork.plots import plot_convergence as plot_convergence
-    from activitygrammar.patchwork.plots import plot_graph as plot_graph
-    from activitygrammar.patchwork.plots import plot_labels as plot_labels
-    from activitygrammar.patchwork.plots import plot_overlay as plot_overlay
-    from activitygrammar.patchwork.puzzles import NoParse as NoParse
-    from activitygrammar.patchwork.puzzles import Parse as Parse
-    from activitygrammar.patchwork.recognition import learn_scene_types as learn_scene_types
-    from activitygrammar.patchwork.recognition import scene_types as scene_types
-    from activitygrammar.patchwork.rule_learning import learn_rules as learn_rules
-    from activitygrammar.patchwork.rules import PictureGrammar as PictureGrammar
-    from activitygrammar.patchwork.rules import PictureRule as PictureRule
-    from activitygrammar.patchwork.scenes import ANY as ANY
-    from activitygrammar.patchwork.scenes import BORDER as BORDER
-    from activitygrammar.patchwork.scenes import Region as Region
-    from activitygrammar.patchwork.scenes import Scene as Scene
+    from activitygrammar.patchwork.images.graph import labelled_scene as labelled_scene
+    from activitygrammar.patchwork.images.landscape import landscapes as landscapes
+    from activitygrammar.patchwork.images.learning import learn as learn
+    from activitygrammar.patchwork.images.learning import score as score
+    from activitygrammar.patchwork.images.model import PictureModel as PictureModel
+    from activitygrammar.patchwork.images.picture_parse import PictureParse as PictureParse
+    from activitygrammar.patchwork.images.picture_parse import Sight as Sight
+    from activitygrammar.patchwork.images.plots import plot_before_after as plot_before_after
+    from activitygrammar.patchwork.images.plots import plot_convergence as plot_convergence
+    from activitygrammar.patchwork.images.plots import plot_graph as plot_graph
+    from activitygrammar.patchwork.images.plots import plot_labels as plot_labels
+    from activitygrammar.patchwork.images.plots import plot_overlay as plot_overlay
+    from activitygrammar.patchwork.images.recognition import learn_scene_types as learn_scene_types
+    from activitygrammar.patchwork.images.recognition import scene_types as scene_types
+    from activitygrammar.patchwork.parsing.exact import parse as parse
+    from activitygrammar.patchwork.parsing.exact import parses as parses
+    from activitygrammar.patchwork.parsing.example import slides_example as slides_example
+    from activitygrammar.patchwork.parsing.network import OutOfBudget as OutOfBudget
+    from activitygrammar.patchwork.parsing.puzzles import NoParse as NoParse
+    from activitygrammar.patchwork.parsing.puzzles import Parse as Parse
+    from activitygrammar.patchwork.parsing.rule_learning import learn_rules as learn_rules
+    from activitygrammar.patchwork.parsing.rules import PictureGrammar as PictureGrammar
+    from activitygrammar.patchwork.parsing.rules import PictureRule as PictureRule
+    from activitygrammar.patchwork.parsing.scenes import ANY as ANY
+    from activitygrammar.patchwork.parsing.scenes import BORDER as BORDER
+    from activitygrammar.patchwork.parsing.scenes import Region as Region
+    from activitygrammar.patchwork.parsing.scenes import Scene as Scene
 
 # %% ../../nbs/patchwork/00_api.ipynb #b098fac3
 __getattr__, __dir__, __all__ = _lazy.attach(
     "activitygrammar.patchwork",
     submod_attrs={
-        "example": ["slides_example"],
-        "graph": ["labelled_scene"],
-        "landscape": ["landscapes"],
-        "learning": ["learn", "score"],
-        "model": ["PictureModel"],
-        "network": ["OutOfBudget"],
-        "parsing": ["parse", "parses"],
-        "picture_parse": ["PictureParse", "Sight"],
-        "plots": [
+        "parsing.example": ["slides_example"],
+        "images.graph": ["labelled_scene"],
+        "images.landscape": ["landscapes"],
+        "images.learning": ["learn", "score"],
+        "images.model": ["PictureModel"],
+        "parsing.network": ["OutOfBudget"],
+        "parsing.exact": ["parse", "parses"],
+        "images.picture_parse": ["PictureParse", "Sight"],
+        "images.plots": [
             "plot_before_after",
             "plot_convergence",
             "plot_graph",
             "plot_labels",
             "plot_overlay",
         ],
-        "puzzles": ["NoParse", "Parse"],
-        "recognition": ["learn_scene_types", "scene_types"],
-        "rule_learning": ["learn_rules"],
-        "rules": ["PictureGrammar", "PictureRule"],
-        "scenes": ["ANY", "BORDER", "Region", "Scene"],
+        "parsing.puzzles": ["NoParse", "Parse"],
+        "images.recognition": ["learn_scene_types", "scene_types"],
+        "parsing.rule_learning": ["learn_rules"],
+        "parsing.rules": ["PictureGrammar", "PictureRule"],
+        "parsing.scenes": ["ANY", "BORDER", "Region", "Scene"],
     },
 )

@@ -12,8 +12,8 @@ import click
 from IPython.display import Markdown
 
 import activitygrammar as ag
-from activitygrammar.cli.shared import READING
-from activitygrammar.core.errors import Limit
+from activitygrammar.support.base.errors import Limit
+from activitygrammar.support.cli.shared import READING
 
 
 def table(header, rows):
@@ -76,8 +76,9 @@ class Names:
 def members(cls, instance, skip="", **notes):
     "The attributes described in `notes`, then every other public member of `cls` but `skip`."
     rows = [[f"**{instance}.{name}**", note] for name, note in notes.items()]
-    for name in {**cls.__annotations__, **vars(cls)}:
-        if name.startswith("_") or name in [*notes, *skip.split(), "from_stored"]:
+    ours = [base for base in cls.__mro__[::-1] if base.__name__ in ("RuleSet", cls.__name__)]
+    for name in {name: None for base in ours for name in (*base.__annotations__, *vars(base))}:
+        if name.startswith("_") or name in [*notes, *skip.split(), "from_stored", "derived"]:
             continue
         if name in cls.__annotations__:
             raise ValueError(f"The field {cls.__name__}.{name} needs a note.")

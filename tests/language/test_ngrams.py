@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from activitygrammar import InputError
-from activitygrammar.core.ngrams import DISCOUNTS, cross_validate, kneser_ney, tuned_kneser_ney
+from activitygrammar.language.ngrams import DISCOUNTS, cross_validate, kneser_ney, tuned_kneser_ney
 
 corpora = st.lists(st.lists(st.sampled_from("abc"), max_size=6), min_size=1, max_size=6)
 probes = st.lists(st.sampled_from("abcz"), max_size=5)

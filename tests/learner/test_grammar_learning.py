@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import activitygrammar as ag
-from activitygrammar.activity import noise
-from activitygrammar.activity.automaton import Automaton
-from activitygrammar.activity.flow import pruned
-from activitygrammar.activity.hierarchy import nested
-from activitygrammar.activity.phrases import as_grammar, tidied, with_phrases
-from activitygrammar.activity.roles import DISCOUNT, Roles
+from activitygrammar.learner.automaton import Automaton
+from activitygrammar.learner.flow import pruned
+from activitygrammar.learner.hierarchy import nested
+from activitygrammar.learner.phrases import as_grammar, tidied, with_phrases
+from activitygrammar.learner.roles import DISCOUNT, Roles
+from activitygrammar.paper import noise
 
 
 def language(grammar, longest, start=None):

@@ -7,18 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import activitygrammar as ag
-from activitygrammar.activity import noise
-from activitygrammar.activity.channel import ChannelScorer
-from activitygrammar.activity.context_code import (
+from activitygrammar.learner.channel import ChannelScorer
+from activitygrammar.learner.context_code import (
     CONCENTRATION,
-    DISCOUNT,
+    CONTEXT_DISCOUNT,
     LONGEST,
     context_code,
     plain_code,
     tally_bits,
 )
-from activitygrammar.activity.corpus import Corpus
-from activitygrammar.activity.finding_noise import find_noise
+from activitygrammar.learner.finding_noise import find_noise
+from activitygrammar.paper import noise
+from activitygrammar.support.shared.corpus import Corpus
 
 LOGS = st.lists(st.lists(st.sampled_from("abcd"), max_size=8), min_size=1, max_size=12).filter(any)
 
@@ -32,9 +32,9 @@ def noise_of(cases, **pins):
 def test_the_formula_is_the_length_of_the_code_sent_one_symbol_at_a_time(symbols):
     tally, bits = Counter(), 0
     for n, symbol in enumerate(symbols):
-        new = CONCENTRATION + DISCOUNT * len(tally)
+        new = CONCENTRATION + CONTEXT_DISCOUNT * len(tally)
         bits -= math.log2(
-            (tally[symbol] - DISCOUNT if symbol in tally else new) / (n + CONCENTRATION)
+            (tally[symbol] - CONTEXT_DISCOUNT if symbol in tally else new) / (n + CONCENTRATION)
         )
         tally[symbol] += 1
     assert tally_bits(tally.values()) == pytest.approx(bits)

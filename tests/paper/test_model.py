@@ -14,9 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import activitygrammar as ag
-from activitygrammar.activity.noise import paper_corpus
-from activitygrammar.activity.paper_model import stop_chance
-from activitygrammar.core.store import read_stored, write_stored
+from activitygrammar.paper.model import stop_chance
+from activitygrammar.paper.noise import paper_corpus
+from activitygrammar.support.base.store import read_stored, write_stored
 
 STORED = Path(__file__).parents[1] / "stored" / "v1" / "paper.agm"
 
@@ -117,7 +117,7 @@ def test_every_form_of_input_gives_the_same_model(model):
 
 def test_the_hash_seed_and_the_number_of_cores_change_nothing():
     script = (
-        "import activitygrammar as ag; from activitygrammar.activity.noise import short_meal;"
+        "import activitygrammar as ag; from activitygrammar.paper.noise import short_meal;"
         "cases = ag.corrupt(short_meal(), 0.1, symbols=list('abcdefghijkl'));"
         "model = ag.learn(cases, method='paper'); print(model, model.evidence, model.sample(3))"
     )

@@ -8,7 +8,7 @@ import pytest
 from nltk import edit_distance
 
 from activitygrammar import InputError, corrupt
-from activitygrammar.activity.noise import edit_once, short_meal, simple
+from activitygrammar.paper.noise import edit_once, short_meal, simple
 
 
 def test_table_2_has_27_strings():

@@ -8,11 +8,11 @@ import pytest
 from joblib import cpu_count, parallel_config
 
 import activitygrammar as ag
-from activitygrammar.activity.corpus import Corpus
-from activitygrammar.activity.noise import paper_corpus
-from activitygrammar.activity.paper_score import PaperScorer
-from activitygrammar.activity.search import search
-from activitygrammar.core.parallel import Workers
+from activitygrammar.paper.noise import paper_corpus
+from activitygrammar.paper.score import PaperScorer
+from activitygrammar.support.base.parallel import Workers
+from activitygrammar.support.shared.corpus import Corpus
+from activitygrammar.support.shared.search import search
 
 # Functions for the cluster are local, so they travel by value: workers cannot import this file.
 

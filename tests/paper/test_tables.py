@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import activitygrammar as ag
-from activitygrammar.activity.noise import paper_corpus
+from activitygrammar.paper.noise import paper_corpus
 
 TABLE_3 = """
 S J .100; S L .083; S E .183; S H .067; S F .167; S K .100; S G .233; S I .067; D A * C 1;

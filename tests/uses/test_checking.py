@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import activitygrammar as ag
-from activitygrammar.activity.checking import unusual_bits
+from activitygrammar.uses.checking import unusual_bits
 
 WORK = ag.Grammar.from_text("""
     S -> 'in' Work 'out' [1.0]

@@ -1,0 +1,224 @@
+"""The decoder: against brute force, on planted errors, and on bad input."""
+
+from dataclasses import replace
+from itertools import groupby, product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import activitygrammar as ag
+from activitygrammar.decoding.beam import search
+from activitygrammar.decoding.order import BIGRAM_SHARE, grammar_order
+from activitygrammar.support.base.store import read_stored, write_stored
+
+STORED = Path(__file__).parents[1] / "stored" / "v1" / "decoder.agm"
+PLANS = [["mug", "tap", "stove", "drink"], ["pan", "tap", "stove", "eat"]]
+
+
+def filmed(steps, rng, frames=20):
+    return [step for step in steps for _ in range(int(frames * rng.lognormal(0, 0.2)))]
+
+
+def kitchen(frames=20):
+    rng = np.random.default_rng(0)
+    return [filmed(plan, rng, frames) for plan in PLANS * 20]
+
+
+def sure_of(truth, decoder):
+    return pd.DataFrame({x: [0.9 if x == y else 0.02 for y in truth] for x in decoder.labels})
+
+
+@pytest.fixture(scope="module")
+def decoder():
+    return ag.learn_decoder(kitchen())
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_search_finds_the_cheapest_labelling(seed):
+    rng = np.random.default_rng(seed)
+    training = [rng.choice(list("abc"), 8).tolist() for _ in range(12)]
+    small = ag.learn_decoder(training, noise=["c"] * (seed % 2), keep=["a", "b"])
+    (go_on, stop), costs = small.durations.hazards(), rng.exponential(3, (6, 3))
+
+    def bits(labelling):
+        runs = [(label, len(list(run))) for label, run in groupby(labelling)]
+        lasting = sum(go_on[label, 1:n].sum() + stop[label, n] for label, n in runs)
+        seeing = costs[range(6), labelling].sum()
+        return small.order.bits([label for label, _ in runs]) + lasting + seeing
+
+    least = min(map(bits, product(range(3), repeat=6)))
+    assert bits(search(costs, go_on, stop, small.order)) == pytest.approx(least)
+
+
+def test_hazards_are_the_t_distribution(decoder):
+    durations = decoder.durations
+    go_on, stop = durations.hazards(block=3)
+    bell = stats.t(8, durations.centre[0], durations.spread[0])
+    expected = bell.cdf(np.log(3 * 7.5)) - bell.cdf(np.log(3 * 6.5))
+    assert 2 ** -(go_on[0, 1:7].sum() + stop[0, 7]) == pytest.approx(expected)
+
+
+def test_the_table_agrees_with_the_model_on_a_grammatical_case():
+    model = ag.learn(ag.corrupt(PLANS * 100, insert=0.15, symbols=["phone"], seed=0))
+    order, labels, state = grammar_order(model), model.corpus.alphabet, 0
+    case = ["pan", "phone", "tap", "stove", "eat"]
+    for at, step in enumerate(case):
+        forecast = model.predict_next(case[:at])
+        expected = [forecast[label] for label in (*labels, ag.END)]
+        assert order.chances[state] / (1 - BIGRAM_SHARE) == pytest.approx(expected, abs=0.005)
+        state = order.follow[state, labels.index(step)]
+
+
+@pytest.mark.parametrize("frames", [5, 20, 700])
+def test_a_perfect_detector_is_left_alone_at_any_frame_rate(frames):
+    decoder, truth = (
+        ag.learn_decoder(kitchen(frames)),
+        filmed(PLANS[1], np.random.default_rng(1), frames),
+    )
+    assert decoder.decode(truth) == decoder.decode(sure_of(truth, decoder)) == truth
+
+
+def test_a_confident_flicker_is_removed(decoder):
+    truth = filmed(PLANS[0], np.random.default_rng(1))
+    seen = [*truth[:8], "eat", "eat", "pan", *truth[11:]]
+    assert decoder.decode(seen) == decoder.decode(sure_of(seen, decoder)) == truth
+
+
+def test_an_early_step_settles_a_doubtful_late_one(decoder):
+    truth = filmed(PLANS[1], np.random.default_rng(1))
+    table = sure_of(truth, decoder)
+    table.loc[truth.index("eat") :, ["eat", "drink"]] = 0.37, 0.55
+    assert decoder.decode(table) == truth
+
+
+def test_a_step_is_not_done_twice_in_a_free_order():
+    rng, things = np.random.default_rng(0), list("abcdefg")
+    decoder = ag.learn_decoder([filmed(rng.permutation(things), rng) for _ in range(30)])
+    truth = filmed(things, rng)
+    table = sure_of(truth, decoder)
+    table.loc[np.array(truth) == "f", ["a", "f"]] = 0.55, 0.35
+    assert decoder.decode(table) == truth
+
+
+def test_an_underrated_step_is_found_and_an_absent_one_is_not_invented():
+    rng, things = np.random.default_rng(0), list("abcde")
+    training = [filmed(rng.permutation(things), rng) for _ in range(30)]
+    decoder, truth = ag.learn_decoder(training), filmed(things, rng)
+    table = sure_of(truth, decoder)
+    table.loc[np.array(truth) == "c", ["b", "c"]] = 0.7, 0.24
+    assert list(ag.collapse(decoder.decode(table))) == things
+    without = filmed("abde", rng)
+    assert decoder.decode(sure_of(without, decoder)) == without
+
+
+def test_a_sure_detector_can_leave_the_grammar_and_the_durations(decoder):
+    for odd in (["mug"] * 20 + ["stove"] * 20 + ["drink"] * 20, ["tap"] * 3000):
+        assert np.mean(np.array(decoder.decode(odd)) == odd) > 0.95
+
+
+def test_only_names_and_proportions_matter(decoder):
+    truth = filmed(PLANS[0], rng := np.random.default_rng(2))
+    logits = 2 * sure_of(truth, decoder) + rng.normal(size=(len(truth), 6))
+    expected = decoder.decode(logits, scores=True)
+    assert ag.collapse(expected) == tuple(PLANS[0])
+    assert decoder.decode(8 * logits.iloc[:, ::-1] - 3, scores=True) == expected
+    assert decoder.decode(logits.assign(frame=range(len(truth))), scores=True) == expected
+    for masked in (-np.inf, -1e9):
+        found = decoder.decode(logits.assign(pan=masked), scores=True)
+        assert ag.collapse(found) == tuple(PLANS[0])
+
+
+def test_the_order_of_recordings_does_not_matter(decoder, tmp_path):
+    decoder.save(tmp_path / "one.agm")
+    ag.learn_decoder(kitchen()[::-1]).save(tmp_path / "other.agm")
+    assert (tmp_path / "one.agm").read_bytes() == (tmp_path / "other.agm").read_bytes()
+
+
+def test_tiny_and_blank_recordings(decoder):
+    assert decoder.decode([]) == decoder.decode(sure_of([], decoder)) == []
+    assert len(decoder.decode(["tap"])) == 1
+    blank = pd.DataFrame(1 / 6, range(80), decoder.labels)
+    assert list(ag.collapse(decoder.decode(blank))) in PLANS
+    assert ag.learn_decoder([["a"] * 3]).decode(["a"] * 50) == ["a"] * 50
+
+
+def test_more_labels_than_the_memory_holds():
+    truth = [f"step{n}" for n in range(70) for _ in range(4)]
+    assert ag.learn_decoder([truth] * 3).decode(truth) == truth
+
+
+def test_tuning_trusts_a_perfect_detector(decoder):
+    odd = [["mug"] * 20 + ["eat"] * 6 + ["stove"] * 20 + ["pan"] * 5]
+    assert decoder.decode(odd[0]) != odd[0]
+    assert decoder.tuned(odd, odd).decode(odd[0]) == odd[0]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda table: table - 0.5, "scores=True"),
+        (lambda table: table.assign(tap=np.nan), "Frame 0 has nan for 'tap'"),
+        (lambda table: table.assign(tap="high"), "must hold numbers"),
+        (lambda table: table.drop(columns="tap"), r"no column for \['tap'\]"),
+        (lambda table: table.T, "no column for"),
+        (lambda table: table.rename(columns={"tap": "pan"}), "two columns named 'pan'"),
+        (lambda table: table.to_numpy(), "which label each column"),
+        (lambda _: ["x", "y"], "knows none"),
+        (lambda _: "tap", "single string"),
+    ],
+)
+def test_bad_detections_are_refused(decoder, spoil, message):
+    with pytest.raises(ag.InputError, match=message):
+        decoder.decode(spoil(sure_of(["mug", "tap"], decoder)))
+
+
+@pytest.mark.parametrize("frames", [[], [[]], ["a", "b"], [[1, 2]], pd.DataFrame({"a": ["b"]})])
+def test_bad_training_labels_are_refused(frames):
+    with pytest.raises(ag.InputError):
+        ag.learn_decoder(frames)
+
+
+@pytest.mark.parametrize("trust", [0, -1, np.nan, np.inf, "high"])
+def test_bad_trust_is_refused(decoder, trust):
+    with pytest.raises(ag.InputError, match="trust"):
+        decoder.with_trust(trust)
+
+
+def test_a_saved_decoder_is_the_same(decoder, tmp_path):
+    decoder.with_trust(7).save(tmp_path / "decoder.agm")
+    table = pd.DataFrame(np.random.default_rng(0).random((90, 6)), columns=decoder.labels)
+    loaded = ag.load(tmp_path / "decoder.agm")
+    assert loaded.decode(table) == decoder.with_trust(7).decode(table)
+    assert str(loaded) == str(decoder.with_trust(7))
+
+
+def test_the_first_format_still_decodes():
+    truth = ["pan"] * 20 + ["tap"] * 18 + ["stove"] * 25 + ["eat"] * 20
+    assert ag.load(STORED).decode([*truth[:30], "mug", *truth[31:]]) == truth
+
+
+@pytest.mark.parametrize("name", ["follow", "chances", "bigram", "factors", "spread", "presence"])
+@pytest.mark.parametrize("damage", [lambda a: a[1:], lambda a: -a, lambda a: a.astype("f4")])
+def test_damaged_tables_never_reach_the_kernel(name, damage, tmp_path):
+    stored = read_stored(STORED)
+    arrays = {**stored.arrays, name: damage(stored.arrays[name])}
+    write_stored(tmp_path / "bad.agm", replace(stored, arrays=arrays))
+    with pytest.raises(ag.InputError, match="damaged"):
+        ag.load(tmp_path / "bad.agm")
+
+
+@pytest.mark.parametrize(("name", "edit", "f1"), [("edtcn", 65.5, 58.5), ("svm", 56.3, 49.6)])
+def test_real_detectors_end_two_points_above_the_hmm(data, name, edit, f1):
+    path = data / "sequences" / f"salads50_{name}_frames.csv"
+    videos = pd.read_csv(path).groupby("case")
+    truth, folds = videos["truth"].agg(list).to_dict(), videos["fold"].first()
+    seen, decoded = ag.read_detections(path, prefix="s_" if name == "svm" else "p_"), {}
+    for fold in set(folds):
+        decoder = ag.learn_decoder([truth[case] for case in truth if folds[case] != fold])
+        decoded |= {c: decoder.decode(seen[c], name == "svm") for c in truth if folds[c] == fold}
+    scores = ag.segment_scores(decoded, truth)
+    assert scores["edit"] >= edit + 2
+    assert scores["F1@50"] >= f1 + 2

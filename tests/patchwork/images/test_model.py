@@ -1,0 +1,203 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+import activitygrammar as ag
+from activitygrammar import patchwork
+from activitygrammar.patchwork.images.optical import Boosted, tree_arrays
+from activitygrammar.support.base.store import read_stored, write_stored
+
+STORED = Path(__file__).parents[2] / "stored" / "v1" / "picture.agm"
+
+
+def mean_iou(model, land, context=True):
+    maps = [parse.label_map for parse in model.parse_all(land.images, context=context)]
+    return patchwork.score(maps, land.masks)["mean_iou"]
+
+
+def test_context_helps_on_new_pictures(model, new_farms):
+    assert not model.cutting.upright
+    assert mean_iou(model, new_farms) > mean_iou(model, new_farms, context=False) > 0.7
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_our_trees_are_scikit_learns(classes):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(400, 5))
+    y = (x[:, 0] > 0) + (classes > 2) * 2 * (x[:, 1] * x[:, 2] > 0)
+    booster = HistGradientBoostingClassifier(max_iter=10).fit(x, y)
+    scores = len(booster.decision_function(x[:1]).ravel())
+    linear = {"slopes": np.zeros((5, scores)), "intercepts": np.zeros(scores), "linear_share": 0}
+    ours = Boosted(np.array([[0], [1]]), np.ones(classes, bool), **tree_arrays(booster), **linear)
+    assert ours.evidence(x) == pytest.approx(booster.predict_proba(x))
+
+
+def test_the_order_of_the_pictures_does_not_matter(model, farms, tmp_path):
+    again = patchwork.learn(farms.images[::-1], farms.masks[::-1], farms.classes, ["b", "a"] * 3)
+    model.save(tmp_path / "a.agm")
+    again.save(tmp_path / "b.agm")
+    assert (tmp_path / "a.agm").read_bytes() == (tmp_path / "b.agm").read_bytes()
+
+
+def test_a_batch_is_the_same_as_one_by_one(model, new_farms):
+    for image, parse in zip(new_farms.images, model.parse_all(new_farms.images), strict=True):
+        assert (parse.beliefs == model.parse(image).beliefs).all()
+
+
+def test_every_kind_of_array_gives_the_same_labels(model, new_farms):
+    image = new_farms.images[0]
+    expected = model.parse(image).label_map
+    rgba = np.dstack([image, np.full(image.shape[:2], 255, np.uint8)])
+    for other in (
+        rgba,
+        image.astype(np.uint16) * 257,
+        image / 255,
+        Image.fromarray(image),
+        image.tolist(),
+    ):
+        assert (model.parse(other).label_map == expected).mean() > 0.97
+    grey = image[..., 1]
+    assert (model.parse(grey).label_map == model.parse(np.dstack([grey] * 3)).label_map).all()
+
+
+@pytest.mark.parametrize("method", ["mean-field", "exact", "monte-carlo", "network"])
+@pytest.mark.parametrize("shape", [(1, 1, 3), (40, 30, 3)])
+def test_a_picture_of_one_region(model, shape, method):
+    parse = model.parse(np.full(shape, (60, 105, 150), np.uint8), method=method)
+    assert parse.label_map.shape == shape[:2]
+    assert (parse.label_map == parse.field.evidence.argmax()).all()
+    assert parse.regions["external"].tolist() == [(patchwork.BORDER,)]
+    assert len(parse.objects().regions) == 1
+
+
+def test_a_large_picture_is_labelled_at_its_own_size(model, new_farms):
+    small = replace(model, cutting=replace(model.cutting, pixels=96 * 96))
+    parse = small.parse(new_farms.images[0].repeat(5, 0).repeat(5, 1))
+    assert (parse.label_map == new_farms.masks[0].repeat(5, 0).repeat(5, 1)).mean() > 0.8
+    assert (parse.regions["pixels"] == np.bincount(parse.region_map.ravel())).all()
+
+
+def test_the_table_explains_what_was_overruled(model, new_farms):
+    table = model.parse(new_farms.images[0], pins={3: "lake"}).regions
+    assert tuple(table.loc[3, ["label", "reason"]]) == ("lake", "pinned")
+    table = table.drop(3)
+    changed = table["label"] != table["optical_label"]
+    assert changed.any() and (changed == (table["reason"] != "")).all()
+    for row in table[changed].itertuples():
+        assert set(row.overruled_by) <= {*row.internal, *row.external}
+
+
+def test_height_is_used_when_it_matters():
+    rng = np.random.default_rng(0)
+    masks = [
+        np.digitize(np.indices((64, 64))[0], rng.integers([14, 42], [22, 50])) for _ in range(8)
+    ]
+    # Sky and sea look exactly alike.
+    images = [np.array([0.7, 0.3, 0.7])[mask] + rng.normal(0, 0.03, mask.shape) for mask in masks]
+    model = patchwork.learn(images[:6], masks[:6], ["sky", "land", "sea"], [0, 1] * 3)
+    assert model.cutting.upright
+    assert all((model.parse(images[i]).label_map == masks[i]).mean() > 0.9 for i in (6, 7))
+
+
+def test_own_features_and_probabilities(farms, new_farms, tmp_path):
+    def hints(land):
+        return [0.05 + 0.7 * np.eye(6)[mask[1::2, 1::2]] for mask in land.masks]
+
+    blank = [np.random.default_rng(i).random((96, 96)) for i in range(6)]  # Looks say nothing.
+    for kind in ("features", "probabilities"):
+        patchwork.learn(blank, farms.masks, farms.classes, [0] * 6, **{kind: hints(farms)}).save(
+            tmp_path / "m.agm"
+        )
+        model = ag.load(tmp_path / "m.agm")
+        parse = model.parse(blank[0], **{kind: hints(new_farms)[0]})
+        ceiling = parse.sight.patches.tally(new_farms.masks[0], 6).max(axis=1).sum()
+        assert (parse.label_map == new_farms.masks[0]).sum() > 0.85 * ceiling
+        with pytest.raises(ag.InputError, match=kind):
+            model.parse(blank[0])
+    with pytest.raises(ag.InputError, match=r"region 0 .* sums to 3"):
+        model.parse(blank[0], probabilities=np.full((4, 4, 6), 0.5))
+
+
+def test_prototypes_learn_and_save(farms, new_farms, tmp_path):
+    model = patchwork.learn(farms.images, farms.masks, farms.classes, optical="prototypes")
+    model.save(tmp_path / "m.agm")
+    assert mean_iou(ag.load(tmp_path / "m.agm"), new_farms) == mean_iou(model, new_farms) > 0.5
+
+
+def test_one_class_and_unlabelled_pictures(farms):
+    masks = [np.where(farms.masks[0] == 2, 1, 255), np.full((96, 96), 255)]
+    model = patchwork.learn(farms.images[:2], masks, ["never", "field"])
+    assert (model.parse(farms.images[2]).label_map == 1).all()
+    assert "no training region was never" in repr(model)
+
+
+@pytest.mark.parametrize(
+    ("image", "mask", "message"),
+    [
+        (np.zeros((8, 8)), np.zeros((8, 9)), "Mask 0 is 9 × 8"),
+        (np.zeros((8, 8)), np.full((8, 8), 7), "Mask 0 has the unknown class 7"),
+        (np.zeros((8, 8)), np.full((8, 8), 0.5), "unknown class 0.5"),
+        (np.zeros((8, 8)), np.full((8, 8), 255), "nothing to learn"),
+        (np.full((8, 8), 200.0), np.zeros((8, 8)), "Image 0 has float64 values"),
+        (np.full((8, 8), np.nan), np.zeros((8, 8)), "Image 0"),
+        (np.zeros((3, 8, 8)), np.zeros((8, 8)), "Image 0 has shape"),
+        ("photo.png", np.zeros((8, 8)), "read_image"),
+        (np.broadcast_to(np.uint8(0), (20_000, 20_000)), np.zeros((8, 8)), "limit"),
+    ],
+)
+def test_bad_input_is_named(image, mask, message):
+    with pytest.raises(ag.InputError, match=message):
+        patchwork.learn([image], [mask], ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("member", "damage"),
+    [
+        ("optical.children", lambda a: a[::-1]),
+        ("optical.tested", lambda a: a + 1000),
+        ("optical.value", lambda a: a * np.nan),
+        ("optical.slopes", lambda a: a[:, :2]),
+        ("context.affinity", lambda a: a[:3]),
+        ("context.cuts", lambda a: np.r_[a, a + 1000]),
+        ("context.prior", lambda a: a[:2]),
+    ],
+)
+def test_a_damaged_model_is_refused(member, damage, tmp_path):
+    stored = read_stored(STORED)
+    write_stored(
+        tmp_path / "m.agm",
+        replace(stored, arrays={**stored.arrays, member: damage(stored.arrays[member])}),
+    )
+    with pytest.raises(ag.InputError, match="damaged"):
+        ag.load(tmp_path / "m.agm")
+
+
+def test_the_first_format_gives_its_results_without_scikit_learn():
+    script = f"""
+import sys
+sys.modules["sklearn"] = None
+import activitygrammar as ag
+parse = ag.load({str(STORED)!r}).parse(ag.read_image({str(STORED.with_suffix(".png"))!r}))
+print(parse.label_map.tolist())
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    expected = np.asarray(Image.open(STORED.with_suffix(".labels.png")))
+    # Rounding differs between processors, and can move a basin from one region to the next.
+    assert (np.array(json.loads(done.stdout)) == expected).mean() > 0.99
+
+
+def test_a_batch_on_a_cluster_is_the_same(model, new_farms):
+    distributed = pytest.importorskip("distributed")
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with distributed.LocalCluster(host="127.0.0.1", **options) as cluster, cluster.get_client():
+        parses = model.parse_all(new_farms.images)
+    for image, parse in zip(new_farms.images, parses, strict=True):
+        assert (parse.beliefs == model.parse(image).beliefs).all()
+        assert parse.sight.context is not model.context  # It was made in another process.

@@ -1,0 +1,173 @@
+"""The explorer, driven through its controls and compared with the library."""
+
+import re
+from html import unescape
+from threading import Event
+
+import ipywidgets
+import pytest
+
+import activitygrammar as ag
+from activitygrammar.grammar.pictures.grammar_pictures import grammar_html
+from activitygrammar.paper import score as paper_score
+from activitygrammar.support.base.errors import Limit
+from activitygrammar.widgets import explorer as module
+from activitygrammar.widgets.explorer import SlowPanel
+
+S2, C2 = ag.datasets.s2(), ag.datasets.c2()
+
+
+def shown(explorer, name):
+    return re.search(f'class="ag-{name}">(.*?)<', explorer.scores.value)[1]
+
+
+def switched_on(explorer):
+    return {symbol for symbol, toggle in explorer.toggles.items() if toggle.value}
+
+
+def everything(widget):
+    yield widget
+    for child in getattr(widget, "children", ()):
+        yield from everything(child)
+
+
+@pytest.mark.parametrize("method", ["channel", "paper"])
+def test_it_opens_on_the_model_that_learn_returns(method):
+    explorer, model = ag.explore(C2, method=method), ag.learn(C2, method=method)
+    explorer.wait()
+    assert switched_on(explorer) == model.informative
+    assert explorer.grammar.view.value == grammar_html(model.grammar, paths=3)
+    toggles = [w for w in everything(explorer) if isinstance(w, ipywidgets.ToggleButton)]
+    assert [toggle.description for toggle in toggles] == sorted(set().union(*C2))
+
+
+@pytest.mark.parametrize(
+    "options", [{"method": "channel"}, {"method": "paper"}, {"method": "paper", "as_printed": True}]
+)
+def test_every_subset_shows_the_librarys_scores(options):
+    explorer, table = ag.explore(S2, **options), ag.score_subsets(S2, **options)
+    for row in table.itertuples():
+        for symbol, toggle in explorer.toggles.items():
+            toggle.value = symbol in row.informative
+        assert explorer.model.informative == row.informative
+        assert shown(explorer, "grammar-bits") == f"{row.grammar_bits:.2f}"
+        assert shown(explorer, "data-bits") == f"{row.data_bits:.2f}"
+        assert shown(explorer, "total") == f"{row.total_bits:.2f}"
+        assert f"{row.total_bits - table.total_bits[0]:.2f} bits above" in explorer.scores.value
+    assert "rank 32 of 32" in shown(explorer, "standing")
+    explorer.wait()
+
+
+def test_candidates_and_find_best_move_the_toggles():
+    explorer, model = ag.explore(C2), ag.learn(C2)
+    explorer.candidates.value = 2
+    assert switched_on(explorer) == explorer.model.informative == model.candidate(2).informative
+    explorer.toggles["table"].value = True
+    assert explorer.candidates.value is None
+    explorer.find_best.click()
+    assert switched_on(explorer) == model.informative and explorer.candidates.value == 4
+
+
+def test_evidence_and_greying_follow_the_subset_on_screen():
+    explorer = ag.explore(S2)
+    assert '">desk</span>' in "".join(re.findall("ag-noise.*?</span>", explorer.cases.value))
+    explorer.toggles["desk"].value = True
+    explorer.wait()
+    assert "desk" not in "".join(re.findall("ag-noise.*?</span>", explorer.cases.value))
+    assert f'"ag-warning">{-ag.learn(S2).evidence["desk"]:.1f}<' in explorer.figures.view.value
+
+
+def test_switching_the_score_keeps_the_subset_and_the_call_repeats_it():
+    explorer = ag.explore(C2)
+    before = switched_on(explorer)
+    explorer.score.value = "printed"
+    table = ag.score_subsets(C2, as_printed=True).set_index("informative")["total_bits"].to_dict()
+    assert shown(explorer, "total") == f"{table[frozenset(before)]:.2f}"
+    call = unescape(re.search("<pre>(.*)</pre>", explorer.code.value)[1])
+    again = eval(call, {"ag": ag, "cases": C2})
+    assert again.as_printed and again.grammar.rules == explorer.model.grammar.rules
+
+
+def test_a_refused_score_says_why_and_puts_the_old_one_back(monkeypatch):
+    explorer = ag.explore(S2)
+    before = explorer.scores.value
+    monkeypatch.setattr(paper_score, "PAPER_EVENTS", Limit(3, "events", "Take fewer."))
+    explorer.score.value = "paper"
+    assert "Take fewer." in explorer.message.value
+    assert (explorer.score.value, explorer.scores.value) == ("channel", before)
+
+
+def test_a_local_search_shows_no_rank():
+    steps = [f"step{i}" for i in range(20)]
+    explorer = ag.explore([steps] * 20)
+    assert explorer.model.search.method == "local" and "rank" not in explorer.scores.value
+
+
+def test_scores_do_not_wait_for_a_slow_grammar(monkeypatch):
+    release = Event()
+    monkeypatch.setattr(
+        module, "grammar_html", lambda grammar, paths: release.wait(60) and grammar.to_text()
+    )
+    explorer = ag.explore(S2)
+    before = shown(explorer, "total")
+    explorer.toggles["printer"].value = False
+    assert shown(explorer, "total") != before and "Pending" in explorer.grammar.view.value
+    release.set()
+    explorer.wait()
+    assert "door" in explorer.grammar.view.value and "printer" not in explorer.grammar.view.value
+
+
+def test_an_overtaken_answer_never_appears():
+    panel, started, release, seen = SlowPanel(), Event(), Event(), []
+    panel.view.observe(lambda change: seen.append(change.new), names="value")
+    panel.fill(lambda: started.set() or (release.wait(60) and "old"))
+    started.wait(60)
+    panel.clear("pending")
+    panel.fill(lambda: "new")
+    release.set()
+    panel.wait()
+    assert seen == ["pending", "new"]
+
+
+def test_a_failure_in_the_background_is_shown():
+    panel = SlowPanel()
+    panel.fill(lambda: ag.Grammar.from_text("S -> Undefined [1.0]"))
+    panel.wait()
+    assert "Undefined" in panel.view.value
+
+
+@pytest.mark.parametrize("method", ["channel", "paper"])
+@pytest.mark.parametrize("cases", [[["<u>", "*", "S", "->"], []] * 13, [["<u>"]]])
+def test_odd_logs_show_as_text_down_to_no_symbols(cases, method):
+    explorer = ag.explore(cases, method=method)
+    for toggle in explorer.toggles.values():
+        toggle.value = not toggle.value
+        explorer.wait()
+        page = "".join(w.value for w in everything(explorer) if isinstance(w, ipywidgets.HTML))
+        assert "&lt;u&gt;" in page and "<u>" not in page
+        assert "ag-warning" not in explorer.grammar.view.value
+
+
+@pytest.mark.parametrize(
+    "options", [{"method": "printed"}, {"noise": ["sofa"]}, {"as_printed": True}, {"seed": -1}]
+)
+def test_bad_options_are_refused(options):
+    with pytest.raises(ag.InputError):
+        ag.explore(S2, **options)
+
+
+def test_a_rare_symbol_is_not_called_a_pin():
+    explorer = ag.explore([*C2, ("door", "cupboard", "fridge", "radio", "door")])
+    explorer.toggles["table"].value = True
+    explorer.toggles["radio"].value = False
+    explorer.wait()
+    assert "pinned" not in explorer.scores.value + explorer.figures.view.value
+    assert f"{explorer.model.evidence['table']:+.0f}" in explorer.figures.view.value
+
+
+def test_a_moved_pin_is_named():
+    explorer = ag.explore(C2, keep=["table"])
+    explorer.wait()
+    assert ">pinned<" in explorer.figures.view.value
+    explorer.toggles["table"].value = False
+    assert "a pinned symbol has moved" in shown(explorer, "standing")

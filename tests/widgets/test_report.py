@@ -1,0 +1,91 @@
+"""The HTML report and its command."""
+
+import json
+from collections import Counter
+
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from click.testing import CliRunner
+
+import activitygrammar as ag
+from activitygrammar.support.cli.main import program
+from activitygrammar.support.shared.corpus import Corpus
+from activitygrammar.widgets.report import hold_out
+
+MEALS = {f"meal {i}": case for i, case in enumerate(ag.datasets.c2())}
+MEALS["odd one"] = ("door", "fridge", "counter", "door")
+
+
+def soup(page):
+    return BeautifulSoup(page.html, "html.parser")
+
+
+def test_the_page_says_what_the_library_finds():
+    page, model = soup(ag.report(MEALS)), ag.learn(MEALS)
+    rows = [[cell.text for cell in row("td")] for row in page.select(".evidence tr")[1:]]
+    assert {row[0] for row in rows if row[1] == "noise"} == {"counter", "table"}
+    assert {row[0]: float(row[3]) for row in rows} == pytest.approx(model.evidence, abs=0.051)
+    assert ag.Grammar.from_text(page.pre.text).terminals == model.grammar.terminals
+    assert page.ol.li.text.startswith("Case odd one") and "'cupboard'" in page.ol.li.text
+
+
+def test_the_fit_is_measured_on_cases_that_were_not_learned_from():
+    train, test = hold_out(Corpus.of(MEALS))
+    assert Counter(train) + Counter(test) == Counter(MEALS.values()) and len(test) == 12
+    events = sum(len(case) + 1 for case in test)
+    page = ag.report(MEALS)
+    assert page.fit.grammar == pytest.approx(sum(map(ag.learn(train).bits, test)) / events)
+    assert page.fit.grammar != pytest.approx(sum(map(page.model.bits, test)) / events)
+    assert f"{page.fit.grammar:.3f}" in page.html and f"{page.fit.ngram:.3f}" in page.html
+
+
+def test_the_papers_method_admits_to_impossible_cases():
+    page = ag.report(MEALS, method="paper", keep=["counter", "table"])
+    assert page.fit.impossible and f"zero to {page.fit.impossible} of them" in page.html
+
+
+def test_the_order_of_the_cases_does_not_matter():
+    assert ag.report(dict(reversed(MEALS.items()))).html == ag.report(MEALS).html
+
+
+def test_it_is_self_contained_and_users_text_stays_text():
+    odd = "</pre></title><u>a & b</u>"
+    page = soup(ag.report({f"{odd}{i}": [odd, "b", odd] for i in range(15)}, title=odd))
+    assert not page.select("u, script, link, img, iframe, [src], [href]")
+    assert page.h1.text == page.title.text == odd and f"Case {odd}0" in page.text
+
+
+@pytest.mark.parametrize("cases", [[["a"]], [["a", "b"] * 40], [["a"], [], [], [], []]])
+def test_tiny_logs_get_a_page(cases):
+    headings = [heading.text for heading in soup(ag.report(cases))("h2")]
+    assert headings == ["Noise and evidence", "Grammar", "Held-out fit", "The most unusual cases"]
+
+
+def test_a_pinned_symbol_may_be_held_out_altogether():
+    cases = [["a", "b", str(i)] for i in range(10)]
+    assert ag.report(cases, noise=map(str, range(10))).fit.held_out == 2
+
+
+def test_the_command_writes_the_page_and_spares_other_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    events = [(name, symbol) for name, case in MEALS.items() for symbol in case]
+    pd.DataFrame(events, columns=["case", "activity"]).to_csv("log.csv", index=False)
+
+    def run(*arguments):
+        return CliRunner().invoke(program, ["report", "log.csv", *arguments])
+
+    assert json.loads(run("--json").stdout)["unusual"][0]["case"] == "odd one"
+    assert (tmp_path / "report.html").read_text("utf-8") == ag.report(MEALS, title="log.csv").html
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    assert run("--title", "Other").exit_code == run("-o", "log.csv").exit_code == 1
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_the_event_that_is_out_of_place_is_ringed():
+    clean = ag.report(ag.datasets.c2()).html
+    assert "No case here is above 0." in clean
+    assert "ag-marked" not in clean
+    page = ag.report([*ag.datasets.c2(), ("door", "cupboard", "fridge", "cupboard", "door")])
+    (ringed,) = page.html.split('class="ag-marked"')[1:]
+    assert ringed.split("</span>")[0].endswith(">cupboard")
