@@ -12,7 +12,7 @@ from typing import Any
 from ..base.errors import InputError
 from ..base.store import PathLike, damage_reported, read_stored
 
-# %% ../../../nbs/support/api/02_loading.ipynb #f8a80667
+# %% ../../../nbs/support/api/02_loading.ipynb #7f622c6d
 KINDS = {
     "paper": "paper.model:PaperModel",
     "channel": "learner.model:ChannelModel",
@@ -33,4 +33,7 @@ def load(path: PathLike) -> Any:
         )
     kind = resolve_name(f"activitygrammar.{KINDS[stored.kind]}")
     with damage_reported(path):
-        return kind.from_stored(stored)
+        model = kind.from_stored(stored)
+        if "reading" in stored.meta:
+            model.reading = dict(stored.meta["reading"])
+        return model

@@ -63,25 +63,26 @@ def atomic(path: PathLike) -> Iterator[Path]:
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
 
-# %% ../../../nbs/support/base/02_store.ipynb #e24a9c0d
-FORMAT_VERSION = 1
+# %% ../../../nbs/support/base/02_store.ipynb #51706814
+FORMAT_VERSION = 2
 STORED_BYTES = Limit(4 * 2**30, "bytes when unpacked", "No model is that large: check the file.")
 
 
 @dataclass(frozen=True)
 class Stored:
-    "A model as plain data: what kind it is, JSON values, and named arrays."
+    "A model as plain data: what kind it is, JSON values, named arrays, and their format."
 
     kind: str
     meta: Mapping[str, Any]
     arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    version: int = FORMAT_VERSION
 
 
 def write_stored(path: PathLike, stored: Stored) -> None:
     "Save `stored` at `path`, atomically."
     manifest = {
         "format": "activitygrammar",
-        "version": FORMAT_VERSION,
+        "version": stored.version,
         "kind": stored.kind,
         "meta": stored.meta,
     }
@@ -94,7 +95,7 @@ def write_stored(path: PathLike, stored: Stored) -> None:
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
-# %% ../../../nbs/support/base/02_store.ipynb #c5a8dba5
+# %% ../../../nbs/support/base/02_store.ipynb #45fbd233
 @contextmanager
 def damage_reported(path: PathLike) -> Iterator[None]:
     "Report any failure to make sense of the file at `path` as an `InputError`."
@@ -137,4 +138,4 @@ def read_stored(path: PathLike) -> Stored:
             for name in archive.namelist()
             if name.endswith(".npy")
         }
-        return Stored(manifest["kind"], manifest["meta"], arrays)
+        return Stored(manifest["kind"], manifest["meta"], arrays, manifest["version"])

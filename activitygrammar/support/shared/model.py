@@ -61,7 +61,7 @@ def score_table(subsets: Iterable[Subset], splits: Iterable[tuple[float, float]]
     table.insert(0, "informative", pd.Series(list(subsets), dtype=object))
     return table.assign(total_bits=table["grammar_bits"] + table["data_bits"])
 
-# %% ../../../nbs/support/shared/04_model.ipynb #3b267bce
+# %% ../../../nbs/support/shared/04_model.ipynb #31c5dfb3
 class Model(ABC):
     "What was learned from a log: its noise, a grammar, and a probability for each sequence."
 
@@ -79,6 +79,7 @@ class Model(ABC):
         self.informative = search.best if informative is None else informative
         self.noise = frozenset(corpus.alphabet) - self.informative
         self.rare = rare
+        self.reading: dict[str, Any] = {}
 
     @property
     @abstractmethod
@@ -261,7 +262,7 @@ def _as_html(model: Model) -> str:
         + f"<details open><summary>Grammar</summary>{grammar}</details></div>"
     )
 
-# %% ../../../nbs/support/shared/04_model.ipynb #d378b437
+# %% ../../../nbs/support/shared/04_model.ipynb #5bf9cffc
 def pack(model: Model, meta: Mapping[str, Any], arrays: Mapping[str, Any] | None = None) -> Stored:
     "What all models share, with the method's own `meta` and `arrays`, ready for `write_stored`."
     corpus, search = model.corpus, model.search
@@ -269,6 +270,7 @@ def pack(model: Model, meta: Mapping[str, Any], arrays: Mapping[str, Any] | None
         "alphabet": corpus.alphabet,
         "informative": sorted(model.informative),
         "rare": sorted(model.rare),
+        "reading": model.reading,
         "search": {
             "method": search.method,
             "noise": sorted(search.noise),
