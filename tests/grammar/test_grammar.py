@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from activitygrammar import UNKNOWN, Grammar, InputError, Nonterminal, Rule, Tree
-from activitygrammar.grammar import grammar as grammar_module
+from activitygrammar.grammar import sampling
 from activitygrammar.grammar.trees import tree_of
 from activitygrammar.support.base.errors import Limit
 
@@ -125,7 +125,7 @@ def test_samples_follow_the_probabilities():
 
 
 def test_a_sample_that_grows_for_ever_is_stopped(monkeypatch):
-    monkeypatch.setattr(grammar_module, "SAMPLE_STEPS", Limit(1000, "symbols", "It grows."))
+    monkeypatch.setattr(sampling, "SAMPLE_STEPS", Limit(1000, "symbols", "It grows."))
     with pytest.raises(InputError, match="It grows"):
         Grammar.from_text("S -> S S [0.9] | 'a' [0.1]").sample(20)
 
