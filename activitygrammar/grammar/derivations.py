@@ -58,7 +58,7 @@ class Use:
         "The places of the strands that it lies in, the outermost first."
         return [(*use.place, i) for use, i in self._above() if isinstance(use.item, Parallel)]
 
-# %% ../../nbs/grammar/18_derivations.ipynb #5c8c1a49
+# %% ../../nbs/grammar/18_derivations.ipynb #1db9dc9a
 def _open(graph: Graph, use: Use, number: int) -> list[Use]:
     "Add the rule or part with this `number` to `use`, and return its items as a stack."
     if isinstance(use.item, Nonterminal):
@@ -82,9 +82,9 @@ def _emptily(node: Node) -> list[int]:
     return skips if node.item is None else [node.notes[best], *skips]
 
 
-def replay(graph: Graph, trace: Sequence[int]) -> Use:
-    "The derivation from the start symbol that has these notes."
-    root = Use(graph.grammar.start, ())
+def replay(graph: Graph, trace: Sequence[int], top: Nonterminal) -> Use:
+    "The derivation of `top` that has these notes."
+    root = Use(top, ())
     notes, todo, positions = list(reversed(trace)), [root], count()
     outer: list[list[Use]] = []
     strands: dict[tuple[Use, int], list[Use]] = {}
@@ -123,7 +123,8 @@ def derivation(machine: Machine, path: Iterable[Move]) -> Use:
     moves = list(path)
     last = moves[-1].target if moves else 0
     ending = machine.states[last].skips() if machine.ending(last) else ()
-    return replay(machine.graph, [*(note for move in moves for note in move.trace), *ending])
+    notes = [*(note for move in moves for note in move.trace), *ending]
+    return replay(machine.graph, notes, machine.graph.grammar.start)
 
 # %% ../../nbs/grammar/18_derivations.ipynb #0546ca42
 def tokens_of(uses: Sequence[Use], sequence: Sequence[str]) -> list[Token]:

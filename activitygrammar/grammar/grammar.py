@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Grammar', 'Rule']
 
-# %% ../../nbs/grammar/13_grammar.ipynb #1d852a4c
+# %% ../../nbs/grammar/13_grammar.ipynb #0538c58b
 import math
 import random
 import warnings
@@ -53,10 +53,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from activitygrammar.grammar.chart_view import ChartView
+    from activitygrammar.grammar.pictures.layout import Annotate
 
 _all_ = ["Rule"]
 
-# %% ../../nbs/grammar/13_grammar.ipynb #16bf9bfd
+# %% ../../nbs/grammar/13_grammar.ipynb #d6a46f2a
 class Grammar(RuleSet):
     "A stochastic context-free grammar. Its rules are grouped by head, the start's first."
 
@@ -118,7 +119,7 @@ class Grammar(RuleSet):
         prior: float = 0.1,
         spreads: bool = False,
     ) -> Self:
-        "The same grammar with its numbers fitted to `cases` by EM. With `spreads`, repeats may gain one."
+        "The grammar with its numbers fitted to `cases`. With `spreads`, repeats may gain one."
         return type(self)(_fitted(self, cases, rounds, prior, spreads))
 
     def sample(self, n: int = 1, seed: int = 0, prefix: Iterable[str] = ()) -> list[Symbols]:
@@ -184,12 +185,17 @@ class Grammar(RuleSet):
         return common_sequences(self, n)
 
     def plot(
-        self, ax: "Axes | None" = None, nonterminals: int = 12, alternatives: int = 6
+        self,
+        ax: "Axes | None" = None,
+        nonterminals: int | None = None,
+        alternatives: int | None = None,
+        annotate: "Annotate | None" = None,
     ) -> "Axes":
-        "Railroad diagrams of the foremost `nonterminals`, each with its likeliest `alternatives`."
-        from activitygrammar.grammar.pictures.grammar_pictures import plot_grammar
+        "Draw the whole activity, or only the foremost `nonterminals` and `alternatives`."
+        from activitygrammar.grammar.pictures.layout import layout
+        from activitygrammar.grammar.pictures.railroad import draw
 
-        return plot_grammar(self, ax, nonterminals, alternatives)
+        return draw(layout(self, nonterminals, alternatives, annotate), ax)
 
     def _repr_html_(self) -> str:
         from activitygrammar.grammar.pictures.grammar_pictures import grammar_html

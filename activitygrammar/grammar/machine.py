@@ -16,7 +16,7 @@ from .rules import RuleSet
 from .symbols import UNKNOWN, Mark
 from ..support.base.errors import InputError, Limit
 
-# %% ../../nbs/grammar/17_machine.ipynb #3960e125
+# %% ../../nbs/grammar/17_machine.ipynb #7be16d18
 Trace: TypeAlias = tuple[int, ...]
 _Step: TypeAlias = "tuple[str | Mark, float, Stack, Trace]"
 
@@ -69,6 +69,10 @@ class Stack:
             notes.append(stack.head.skip)
             stack = stack.rest
         return tuple(notes)
+
+    def promised(self) -> int:
+        "How many events the blocks that have begun are sure to give."
+        return sum(b.due + sum(max(1, s.promised()) for s in b.running) for b in self.blocks)
 
     def can_use(self, terminals: int) -> bool:
         "Whether each part that has promised an event could find one among `terminals`."

@@ -258,7 +258,7 @@ def graph_of(grammar: RuleSet) -> Graph:
         grammar.derived[Graph] = Graph(grammar)
     return cast(Graph, grammar.derived[Graph])
 
-# %% ../../nbs/grammar/16_nodes.ipynb #83ed0225
+# %% ../../nbs/grammar/16_nodes.ipynb #ec8acb63
 def check_strands(grammar: RuleSet) -> None:
     "Raise an `InputError` if a strand holds recursion that no parser of ours can follow."
     graph = graph_of(grammar)
@@ -275,5 +275,5 @@ def check_strands(grammar: RuleSet) -> None:
         if node.kind is Kind.PARALLEL and (circular := node.phrases & graph.circular):
             raise InputError(
                 f"{name(circular)} can begin with itself, and {name(node.owner)} has it in a "
-                "strand (&), where left recursion cannot be parsed. Write it as a repeat, like 'a'+."
+                "strand (&), where left recursion cannot be parsed. Write it as a repeat."
             )

@@ -24,7 +24,7 @@ from .rules import Rule
 from .symbols import NAME, UNKNOWN, Nonterminal, Symbol
 from ..support.base.errors import InputError
 
-# %% ../../nbs/grammar/04_notation.ipynb #81a4eaeb
+# %% ../../nbs/grammar/04_notation.ipynb #99cfda9e
 _ESCAPE = (
     r"""\\(?:[\\'"`nrt]|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})"""
 )
@@ -79,7 +79,9 @@ def _statements(text: str) -> list[list[_Word]]:
     depth = 0
     for words in _lines(text):
         kinds, last = [word.kind for word in words], statements[-1] if statements else []
-        indented = len(last) > 1 and last[1].kind == "arrow" and words[0].column > last[1].column
+        indented = (
+            len(last) > 1 and last[1].kind == "arrow" and words[0].column > last[1].column + 2
+        )
         inside = (depth > 0 or indented) and not {"arrow", "start"} & set(kinds)
         if last and (inside or kinds[0] in ("|", "&", "~")):
             last += words
@@ -89,7 +91,7 @@ def _statements(text: str) -> list[list[_Word]]:
         depth += kinds.count("(") - kinds.count(")")
     return statements
 
-# %% ../../nbs/grammar/04_notation.ipynb #fa359deb
+# %% ../../nbs/grammar/04_notation.ipynb #c378ad3d
 _SIGNS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 _USUAL = re.compile(rf"(?:({_NUMBER})\s*%|~\s*({_NUMBER})\s*(?:(?:±|\+-)\s*({_NUMBER}))?)?")
 
@@ -126,7 +128,7 @@ def _repeat(body: Body, text: str) -> Repeat:
     percent, mean, spread = usual.groups()
     if percent:
         return Repeat(body, 0, 1, float(Decimal(percent).scaleb(-2)))
-    return Repeat(body, *counts, mean and float(mean), spread and float(spread))
+    return Repeat(body, *counts, float(mean) if mean else None, float(spread) if spread else None)
 
 # %% ../../nbs/grammar/04_notation.ipynb #83b59dbf
 DEEPEST = 40

@@ -26,7 +26,7 @@ from ..support.base.errors import InputError
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# %% ../../nbs/grammar/02_trees.ipynb #bf744b0a
+# %% ../../nbs/grammar/02_trees.ipynb #c0ed6127
 @dataclass(frozen=True, eq=False, repr=False)
 class Tree:
     "A phrase and its parts."
@@ -83,7 +83,7 @@ class Tree:
         return plot_tree(self.tokens(), ax, **options)
 
     def _repr_html_(self) -> str:
-        from activitygrammar.grammar.pictures.tree_pictures import tree_html
+        from activitygrammar.grammar.pictures.tree_plots import tree_html
 
         return tree_html(self.tokens())
 

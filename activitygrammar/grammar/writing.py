@@ -71,7 +71,7 @@ def write_count(repeat: Repeat, digits: int | None) -> str:
         words[-1] += "" if spread is None else "±" + write_number(spread, digits)
     return sign + ("{" + " ".join(words) + "}" if words else "")
 
-# %% ../../nbs/grammar/04a_writing.ipynb #b3308ae5
+# %% ../../nbs/grammar/04a_writing.ipynb #a65af787
 Lines: TypeAlias = list[str]
 
 
@@ -93,6 +93,12 @@ def _listed(parts: Sequence[Lines], sign: str, room: float) -> Lines:
     line = f" {sign} ".join(part[0] for part in parts)
     if len(line) <= room and all(len(part) == 1 for part in parts):
         return ["  " + line]
+    if sign == "~" and all(len(part) == 1 and len(part[0]) < room / 3 for part in parts):
+        lines = ["  " + parts[0][0]]
+        for [text] in parts[1:]:
+            fits = len(lines[-1]) + 1 + len(text) <= room
+            lines[-1:] = [f"{lines[-1]} ~ {text}"] if fits else [lines[-1], f"~ {text}"]
+        return lines
     return [x for i, part in enumerate(parts) for x in _hung(f"{sign} " if i else "  ", part)]
 
 
@@ -110,6 +116,8 @@ def _item(item: Item, digits: int | None, room: float) -> Lines:
     if not isinstance(item, Repeat):
         return _bracketed(_inside((item,), digits, room - 4))
     count = write_count(item, digits)
+    if not item.body:
+        return ["()" + count]
     if len(item.body) == 1 and not isinstance(item.body[0], Repeat):
         return _ended(_item(item.body[0], digits, room - len(count)), count)
     return _ended(_bracketed(_inside(item.body, digits, room - 4 - len(count))), count)

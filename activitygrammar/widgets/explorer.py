@@ -159,7 +159,7 @@ def _heading(title: str, note: str) -> widgets.HTML:
 def _column(basis: str, *children: widgets.Widget) -> widgets.VBox:
     return widgets.VBox(children, layout=widgets.Layout(flex=basis, min_width="0"))
 
-# %% ../../nbs/widgets/01_explorer.ipynb #75d0c5fb
+# %% ../../nbs/widgets/01_explorer.ipynb #5cc8d526
 SCORES = {"Noise channel": "channel", "The paper's": "paper", "The paper's, as printed": "printed"}
 
 
@@ -255,7 +255,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         self.message.value, self.cases.value = message, cases_html(model)
         self.code.value = self._code_html()
         self.figures.fill(partial(figures_html, model))
-        self.grammar.fill(lambda: grammar_html(model.grammar, paths=3))
+        self.grammar.fill(lambda: grammar_html(model.grammar))
 
     def _move_controls(self) -> None:
         informative, size = self.model.informative, len(self.model.informative)

@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['protected', 'standing', 'bar', 'scores_html', 'candidate_lines', 'case_html', 'cases_html', 'recipe']
 
-# %% ../../nbs/widgets/00_panels.ipynb #aea2da45
+# %% ../../nbs/widgets/00_panels.ipynb #a602fc36
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from html import escape
 from itertools import groupby, islice
 
-from ..grammar.pictures.grammar_pictures import chip, counted
-from ..grammar.pictures.railroad import FONT, label
+from ..grammar.pictures.grammar_pictures import chip
+from ..grammar.pictures.railroad import FONT, counted, label
 from ..support.drawing.style import DEVIATION_COLOUR, GREY, PALETTE
 from ..support.shared.model import Model
 

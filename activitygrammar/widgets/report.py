@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['UNUSUAL_CASES', 'HEAD', 'hold_out', 'Fit', 'held_out_fit', 'Report', 'report']
 
-# %% ../../nbs/widgets/05_report.ipynb #8cef7ede
+# %% ../../nbs/widgets/05_report.ipynb #c11f34dd
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..grammar.pictures.grammar_pictures import counted, grammar_html
+from ..grammar.pictures.grammar_pictures import grammar_html
+from ..grammar.pictures.railroad import counted
 from ..grammar.symbols import Symbols
 from ..language.ngrams import kneser_ney, tuned_kneser_ney
 from ..support.api.learning import learn
@@ -70,7 +71,7 @@ def held_out_fit(
         frequencies=kneser_ney(train, order=1).bits_per_event(test),
     )
 
-# %% ../../nbs/widgets/05_report.ipynb #5397eec2
+# %% ../../nbs/widgets/05_report.ipynb #cc02b7e7
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], kind: str) -> str:
     lines = ["".join(f"<th>{name}</th>" for name in header)]
     lines += ["".join(f"<td>{cell}</td>" for cell in row) for row in rows]
@@ -109,9 +110,9 @@ def _noise_section(model: Model) -> str:
 
 def _grammar_section(model: Model) -> str:
     return (
-        "<h2>Grammar</h2><p>Read each diagram from left to right. A round box is an event, and a "
-        "square one is a phrase with a diagram of its own.</p>"
-        f'<div class="wide">{grammar_html(model.grammar, nonterminals=8)}</div><details><summary>'
+        "<h2>Grammar</h2><p>Follow the track from the ring to the dot. A round box is an event, "
+        "and a square one is a phrase with a diagram of its own.</p>"
+        f'<div class="wide">{grammar_html(model.grammar)}</div><details><summary>'
         f"The grammar as text</summary><pre>{escape(model.grammar.to_text(3))}</pre></details>"
     )
 

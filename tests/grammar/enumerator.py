@@ -32,8 +32,16 @@ def random_grammar(seed, recursive=False):
         if kind == 0:
             return Choice(parts, shares(len(parts)))
         if kind in (1, 2):
-            counts = [(0, 1, 0.3), (0, 1), (0, None, 0.6), (1, None), (2, 2), (0, 3, 1.2, 0.7)]
-            return Repeat(parts[0], *rng.choice([*counts, (1, None, 2.2, 0.8), (1, 3, 1.5), (0, 0)]))
+            counts = [
+                (0, 0),
+                (0, 1, 0.3),
+                (0, 1),
+                (0, None, 0.6),
+                (1, None),
+                (2, 2),
+                (0, 3, 1.2, 0.7),
+            ]
+            return Repeat(parts[0], *rng.choice([*counts, (1, None, 2.2, 0.8), (1, 3, 1.5)]))
         return Parallel(parts) if kind == 3 else AnyOrder(parts)
 
     while True:

@@ -93,6 +93,24 @@ def test_nltk_and_we_read_each_other(text):
         ("S -> 'a' [0.5] 'b' [0.5]", "Line 1.*between alternatives"),
         ("S -> 'a'\n'b' -> S", "Line 2.*arrow"),
         ("S -> " + "(" * 100_000, "Line 1: cannot read"),
+        ("S -> A\n    A 'a'", "Line 2.*arrow"),
+        ("S -> ('a'\nT -> 'b'", "Line 1.*never closed"),
+        ("S -> 'a')", "No bracket is open"),
+        ("S -> 'a' & 'b' ~ 'c'", "mixed"),
+        ("S -> 'a' &", "each side"),
+        ("S -> +", "follows what it repeats"),
+        ("S -> 'a'{3", "brace is never closed"),
+        ("S -> 'a'+{30%}", "Counts look like"),
+        ("S -> 'a'{2,4}", "Counts look like"),
+        ("S -> 'a'{4..2}", "greatest count"),
+        ("S -> 'a'?{130%}", "cannot have the mean 1.3"),
+        ("S -> 'a'{999999999999}", "limit is 10,000"),
+        ("S -> 'x'\n  ('a' [0.9] | 'b' [0.9])", "Line 2.*arrow"),
+        ("S -> 'x'\n     ('a' [0.9] | 'b' [0.9])", "Line 2.*sum to 1.8"),
+        ("S -> ('a' | Wrok)?", "Wrok is undefined"),
+        ("S -> ('a' S)+", "S can never end"),
+        ("S -> 'a' (S? & 'b')", "S holds itself inside"),
+        ("S -> A & 'b'\nA -> 'x'? A 'a' | 'a'", "A can begin with itself"),
         (b"S -> 'a'", "Expected the text"),
     ],
     ids=lambda value: str(value)[:20],
@@ -108,7 +126,12 @@ def test_weights_are_scaled_on_request():
 
 
 @pytest.mark.parametrize(
-    "value", [None, {}, {"nonterminals": ["S"], "rules": [[0, [-1], 1]]}, {"nonterminals": 3}]
+    "value",
+    [None, {}, {"nonterminals": ["S"], "rules": [[0, [-1], 1]]}, {"nonterminals": 3}]
+    + [
+        {"nonterminals": ["S"], "rules": [[0, [item], 1]]}
+        for item in ({}, {"parallel": []}, {"repeat": [["a"]]}, {"choice": [["a"]], "chances": 1})
+    ],
 )
 def test_damaged_json(value):
     with pytest.raises(InputError, match="damaged"):

@@ -5,13 +5,16 @@ from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
 import pytest
+from grammar.enumerator import random_grammar
 from grammar.grammars import grammars
 from hypothesis import given
 
 import activitygrammar as ag
 from activitygrammar import Grammar, InputError, Nonterminal, Rule
 from activitygrammar.grammar.common import Expansions
-from activitygrammar.grammar.pictures.railroad import BOX, diagram_of
+from activitygrammar.grammar.constructs import placed
+from activitygrammar.grammar.pictures.layout import Annotation, layout
+from activitygrammar.grammar.pictures.railroad import SMALL, text_width
 from activitygrammar.grammar.trees import tree_of
 
 HOSTILE = ["<b>", "</svg><script>", "$\\frac$", '"&', "*", "S", "->"]
@@ -65,12 +68,7 @@ def test_the_first_expansion_has_the_likeliest_parse(grammar):
         return chart.weight(grammar.start, 0, len(sequence), best=True)
 
     short = [s for n in range(3) for s in itertools.product("abz", repeat=n)]
-    expansions = Expansions(grammar)
-    assert best(next(expansions.of(grammar.start))) >= max(map(best, short)) - 1e-9
-    if (rival := max(map(best, short[1:]))) > float("-inf"):
-        typical = expansions.typical(grammar.start)
-        assert typical
-        assert best(typical) >= rival - 1e-9
+    assert best(next(Expansions(grammar).of(grammar.start))) >= max(map(best, short)) - 1e-9
 
 
 def test_common_sequences_add_up_their_parses():
@@ -78,15 +76,53 @@ def test_common_sequences_add_up_their_parses():
     assert list(grammar.common().items()) == [(("b",), pytest.approx(0.6)), (("a",), 0.4)]
 
 
-def test_boxes_wrap_and_never_overlap():
-    head = Nonterminal("S")
-    diagram = diagram_of(
-        [Rule(head, tuple("x" * n for n in range(40)), 0.5), Rule(head, ("y",), 0.5)]
+def overlap(a, b):
+    return a[0] < b[2] - 0.01 and b[0] < a[2] - 0.01 and a[1] < b[3] - 0.01 and b[1] < a[3] - 0.01
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_nothing_overlaps_or_is_clipped_and_every_box_knows_its_place(seed):
+    grammar = random_grammar(seed, recursive=seed % 4 == 0)
+    diagram = layout(grammar, width=400)
+    items = dict(x for i, rule in enumerate(grammar.rules) for x in placed(rule.body, (i,)))
+    assert all(items[box.place] == box.item for box in diagram.boxes if box.item)
+    solid = [(b.x, b.y, b.x + b.width, b.y + b.height) for b in diagram.boxes if b.text]
+    solid += [(x, y - 8, x + text_width(text, SMALL), y + 1) for x, y, text, _ in diagram.captions]
+    assert not any(overlap(a, b) for a, b in itertools.combinations(solid, 2))
+    assert all(0 <= a < c <= diagram.width and 0 <= b < d <= diagram.height for a, b, c, d in solid)
+    for track in diagram.tracks:
+        for (a, b), (c, d) in itertools.pairwise(track.points):
+            assert a == pytest.approx(c) or b == pytest.approx(d)
+            line = min(a, c), min(b, d), max(a, c), max(b, d)
+            assert not any(overlap(line, box) for box in solid)
+
+
+def test_a_long_activity_wraps_and_its_labels_fit_their_boxes():
+    names = [f"step {'W' * (n % 9)} number {n} of the activity" for n in range(40)]
+    grammar = Grammar([Rule(Nonterminal("S"), tuple(names))])
+    steps = [box for box in layout(grammar).boxes if box.text]
+    assert [box.text.replace("\n", " ").split() for box in steps] == [n.split() for n in names]
+    ax = grammar.plot()
+    assert ax.get_xlim()[1] <= 905
+    for text in ax.texts[:-1]:
+        (left, y), (right, _) = ax.transData.inverted().transform(text.get_window_extent())
+        assert any(b.x < left < right < b.x + b.width and b.y < y < b.y + b.height for b in steps)
+
+
+def test_the_map_shows_shares_counts_and_annotations():
+    grammar = Grammar.from_text(
+        "S -> A & 'x'*{~3}\nA -> ('a' [0.2] | 'b' [0.8]) ('c'?{30%} ~ 'd'+{~10±2})"
     )
-    assert diagram.width <= 640
-    for a, b in itertools.combinations(diagram.boxes, 2):
-        assert abs(a.y - b.y) > BOX or a.x + a.width < b.x
-    assert all(box.y + BOX / 2 < diagram.height for box in diagram.boxes)
+    shown = {"A", "side by side", "in any order", "20%", "80%", "skip 70%", "about 10 ± 2 times"}
+    assert shown | {"skip 25%", "about 4 times"} <= set(page(grammar._repr_html_())[1])
+    marks = {(1, 0, 1, 0): Annotation("2 days", "#D55E00")}
+    diagram = layout(grammar, annotate=lambda place, _: marks.get(place))
+    assert [(b.text, b.within) for b in diagram.boxes if b.colour] == [
+        ("b\n2 days", ((0, 0, 0, 0),))
+    ]
+    assert sorted(t.flow for t in diagram.tracks if t.kind == "option") == [0.2, 0.2, 0.8, 0.8]
+    assert "reference" not in {box.kind for box in diagram.boxes}
+    assert "reference" in {box.kind for box in layout(OFFICE).boxes}
 
 
 def test_a_large_grammar_shows_the_common_and_counts_the_rest():
@@ -95,9 +131,9 @@ def test_a_large_grammar_shows_the_common_and_counts_the_rest():
     rules += [Rule(head, (f"{head} {k}",), 1 + k) for head in heads[1:] for k in range(10)]
     html = Grammar(rules, normalise=True)._repr_html_()
     _, text = page(html)
-    assert text[:3] == ["Common paths", "0.1%", "N399 9"]
-    assert {"4,389 rules for 400 nonterminals", "388 more nonterminals"} <= set(text)
-    assert len(html) < 1_500_000
+    assert {"N399 9", "and 393 more rules, 97%"} <= set(text)
+    assert text[-1].startswith("and 388 more nonterminals")
+    assert len(html) < 300_000
 
 
 @pytest.mark.parametrize(
@@ -119,13 +155,13 @@ def test_odd_grammars_can_be_drawn(text):
 
 def test_a_deep_tree_says_what_it_leaves_out():
     tree = tree_of([Nonterminal("A"), Nonterminal("B")] * 500 + ["a", None] * 1000)
-    assert page(tree._repr_html_())[1][-1] == "Not shown: 600 more symbols and 988 deeper phrases."
+    assert page(tree._repr_html_())[1][-1] == "Not shown: 900 more symbols and 988 deeper phrases."
     assert tree.plot().get_title("right") == "988 deeper phrases not shown"
 
 
 def test_a_long_chain_is_laid_flat():
     tree = tree_of([Nonterminal("A"), "a", Nonterminal("B"), "b"] * 10 + [None] * 20)
-    assert page(tree._repr_html_())[1] == ["A", "a", *["B→", "b", "A→", "a"] * 9, "B", "b"]
+    assert page(tree._repr_html_())[1] == [*"ab" * 10, "A", *["B→", "A→"] * 9, "B"]
 
 
 def test_a_tree_spreads_over_given_positions():
@@ -153,7 +189,7 @@ def test_choosing_a_cell_shows_its_derivations():
     assert {"99%", "1%"} <= set(page(explorer.derivations.value)[1])
     explorer.buttons[2, 3].click()
     explorer.phrase.value = Nonterminal("Work")
-    assert page(explorer.derivations.value)[1][-3:] == ["Work", "Print", "printer"]
+    assert page(explorer.derivations.value)[1][-3:] == ["printer", "Work", "Print"]
     explorer.buttons[0, 2].click()
     assert "No phrase" in explorer.derivations.value
 

@@ -36,7 +36,7 @@ def test_it_opens_on_the_model_that_learn_returns(method):
     explorer, model = ag.explore(C2, method=method), ag.learn(C2, method=method)
     explorer.wait()
     assert switched_on(explorer) == model.informative
-    assert explorer.grammar.view.value == grammar_html(model.grammar, paths=3)
+    assert explorer.grammar.view.value == grammar_html(model.grammar)
     toggles = [w for w in everything(explorer) if isinstance(w, ipywidgets.ToggleButton)]
     assert [toggle.description for toggle in toggles] == sorted(set().union(*C2))
 
@@ -106,7 +106,7 @@ def test_a_local_search_shows_no_rank():
 def test_scores_do_not_wait_for_a_slow_grammar(monkeypatch):
     release = Event()
     monkeypatch.setattr(
-        module, "grammar_html", lambda grammar, paths: release.wait(60) and grammar.to_text()
+        module, "grammar_html", lambda grammar: release.wait(60) and grammar.to_text()
     )
     explorer = ag.explore(S2)
     before = shown(explorer, "total")
