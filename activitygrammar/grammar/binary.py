@@ -22,7 +22,7 @@ from .symbols import Symbol
 from ..support.base.arrays import Floats, Ints
 from ..support.base.errors import InputError
 
-# %% ../../nbs/grammar/05_binary.ipynb #31d32f5d
+# %% ../../nbs/grammar/05_binary.ipynb #e88f4116
 EMPTY = 0
 
 
@@ -50,7 +50,7 @@ class Binary:
 
     @classmethod
     def of(cls, grammar: RuleSet) -> Self:
-        "The binary form of a plain `grammar`, with repeated rules pooled and impossible ones dropped."
+        "A plain `grammar` in binary form: repeated rules pooled and impossible ones dropped."
         bodies = cast("list[tuple[Symbol, ...]]", [rule.body for rule in grammar.rules])
         named = dict.fromkeys([*grammar.nonterminals, *(s for body in bodies for s in body)])
         number = {symbol: i for i, symbol in enumerate(named, 1)}
