@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['Lines', 'write_chances', 'write_number', 'write_percent', 'write_count', 'write_alternative', 'write_rules']
 
-# %% ../../nbs/grammar/04a_writing.ipynb #cb40a32e
+# %% ../../nbs/grammar/04a_writing.ipynb #c07adc51
 import math
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from activitygrammar.grammar.constructs import (
     Parallel,
     Repeat,
 )
-from .symbols import Nonterminal, write_symbol
+from .symbols import Nonterminal, Symbol, write_symbol
 
 # %% ../../nbs/grammar/04a_writing.ipynb #e98e6bb5
 def _exact(value: float) -> str:
@@ -164,7 +164,7 @@ def write_alternative(body: Body, number: str, digits: int | None) -> str:
     "`body` and then `number`, on one line."
     return _alternative(body, number, digits, math.inf)[0].rstrip()
 
-# %% ../../nbs/grammar/04a_writing.ipynb #9da16171
+# %% ../../nbs/grammar/04a_writing.ipynb #3d9a6ec4
 def write_rules(
     phrases: Mapping[Nonterminal, tuple[Sequence[Body], Sequence[float]]],
     digits: int | None = None,
@@ -185,7 +185,8 @@ def write_rules(
             lines = _inside(bodies[0], digits, room)
         elif nltk:
             pairs = zip(bodies, write_chances(chances, None), strict=True)
-            lines = _listed([[write_alternative(b, f"[{p}]", None)] for b, p in pairs], "|", room)
+            words = ([*map(write_symbol, cast("Sequence[Symbol]", b)), f"[{p}]"] for b, p in pairs)
+            lines = _listed([[" ".join(line)] for line in words], "|", width - len(opening) - 2)
         else:
             lines = _alternatives(bodies, chances, digits, room)
         lines[0] = ">" + lines[0][1:]

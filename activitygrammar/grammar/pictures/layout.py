@@ -153,7 +153,7 @@ def _pieces(body: Body, site: Site) -> list[Diagram]:
 def _body(body: Body, site: Site) -> Diagram:
     return _chain(_pieces(body, site), site)
 
-# %% ../../../nbs/grammar/pictures/00a_layout.ipynb #a1bb66d1
+# %% ../../../nbs/grammar/pictures/00a_layout.ipynb #93854ea0
 def _choice(options: Sequence[tuple[Body, float, Site]], site: Site) -> Diagram:
     if len(options) == 1 and options[0][1] > 0.99:
         return _body(options[0][0], options[0][2])
@@ -223,9 +223,9 @@ def _any_order(item: AnyOrder, site: Site) -> Diagram:
     room = min(site.room - 2 * PAD, max(2.6 * math.sqrt(area), *(part.width for part in parts)))
     packed = Diagram(height=-6)
     for row in _in_rows(parts, room):
-        x, y = 0.0, packed.height + 6
+        x, middle = 0.0, packed.height + 6 + max(part.height for part in row) / 2
         for part in row:
-            x = packed.add(part, x, y)[1][0] + PAD
+            x = packed.add(part, x, middle - part.height / 2)[1][0] + PAD
     packed.entry = packed.exit = packed.height / 2
     return site.boxed(_framed(packed, "in any order", site, through=False), "any order", item)
 
