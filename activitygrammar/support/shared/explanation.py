@@ -5,18 +5,18 @@
 # %% auto #0
 __all__ = ['Explanation']
 
-# %% ../../../nbs/support/shared/03_explanation.ipynb #7d602e99
+# %% ../../../nbs/support/shared/03_explanation.ipynb #363f3d0c
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ...grammar.symbols import Symbols
 from ...grammar.trees import Tree
-from .deviations import Deviation, Slot, timeline
+from .deviations import Deviation, Slot, fitness, timeline
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# %% ../../../nbs/support/shared/03_explanation.ipynb #365bf206
+# %% ../../../nbs/support/shared/03_explanation.ipynb #0e7d388d
 @dataclass(frozen=True)
 class Explanation:
     "A sequence, its parse (None if it has none), the positions of its noise, and its deviations."
@@ -30,20 +30,26 @@ class Explanation:
         "The deviations, in words."
         return [str(deviation) for deviation in self.deviations] or ["no deviations"]
 
-    def _timeline(self) -> list[Slot]:
+    def timeline(self) -> list[Slot]:
+        "The events and the steps that did not happen, each with its role."
         return timeline(self.sequence, self.noise, self.deviations)
+
+    @property
+    def fitness(self) -> float:
+        "The share of the sequence that conforms, from 0 to 1."
+        return fitness(len(self.sequence), self.deviations)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         "Draw the sequence as a timeline under its tree."
         from activitygrammar.support.shared.explanation_plots import plot_explanation
 
-        return plot_explanation(self._timeline(), self.tree.tokens() if self.tree else None, ax)
+        return plot_explanation(self.timeline(), self.tree.tokens() if self.tree else None, ax)
 
     def _repr_html_(self) -> str:
         from activitygrammar.support.shared.explanation_plots import explanation_html
 
         return explanation_html(
-            self._timeline(), self.tree.tokens() if self.tree else None, self.findings()
+            self.timeline(), self.tree.tokens() if self.tree else None, self.findings()
         )
 
     def __str__(self) -> str:

@@ -26,13 +26,17 @@ from activitygrammar.support.drawing.style import (
 )
 from .deviations import Slot
 
-# %% ../../../nbs/support/shared/05_explanation_plots.ipynb #3b835e32
+# %% ../../../nbs/support/shared/05_explanation_plots.ipynb #ca308b24
 ROLES = {
     "step": (INFORMATIVE_COLOUR, "o"),
     "noise": (NOISE_COLOUR, "."),
     "inserted": (DEVIATION_COLOUR, "v"),
     "substituted": (DEVIATION_COLOUR, "D"),
     "missing": (DEVIATION_COLOUR, "^"),
+    "repeated": (DEVIATION_COLOUR, "P"),
+    "moved": (DEVIATION_COLOUR, "s"),
+    "due": (DEVIATION_COLOUR, "^"),
+    "to come": (DEVIATION_COLOUR, ">"),
     "unexpected": (DEVIATION_COLOUR, "X"),
 }
 
