@@ -16,7 +16,7 @@ from .deviations import Deviation, Slot, fitness, timeline
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# %% ../../../nbs/support/shared/03_explanation.ipynb #0e7d388d
+# %% ../../../nbs/support/shared/03_explanation.ipynb #ce673366
 @dataclass(frozen=True)
 class Explanation:
     "A sequence, its parse (None if it has none), the positions of its noise, and its deviations."
@@ -53,6 +53,6 @@ class Explanation:
         )
 
     def __str__(self) -> str:
-        noise = ", ".join(f"{self.sequence[at]!r} at {at}" for at in self.noise) or "none"
+        noise = ", ".join(f"{self.sequence[at]!r} (event {at + 1})" for at in self.noise) or "none"
         outline = [self.tree.outline()] if self.tree else []
         return "\n".join([*outline, f"noise: {noise}", *self.findings()])

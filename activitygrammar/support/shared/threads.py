@@ -46,7 +46,7 @@ class Tables(NamedTuple):
     steps_left: Ints  # for each place; 0 if it is free to end
     bits_left: Floats
 
-# %% ../../../nbs/support/shared/07_threads.ipynb #947b665a
+# %% ../../../nbs/support/shared/07_threads.ipynb #001ca8cc
 class Threads:
     "The places and moves of a grammar that `is_finite`."
 
@@ -71,6 +71,7 @@ class Threads:
                 move.places.update(dict.fromkeys(self._inside[thread] - move.places.keys(), 0))
         self.start: Marking = (1, *[0] * (len(self._inside) - 1))
         self.after = lru_cache(20_000)(self._after)
+        self.allowed = lru_cache(20_000)(self._allowed)
 
     def _thread(self, parent: int, node: Node) -> int:
         if (parent, node) not in self._threads:
@@ -147,8 +148,8 @@ class Threads:
             if move.symbol == symbol and (new := self._made(move, thread, marking))
         )
 
-    def allowed(self, markings: frozenset[Marking]) -> dict[int, float]:
-        "The bits of each step that may come next, with -1 for the end."
+    def _allowed(self, markings: frozenset[Marking]) -> list[int]:
+        "The steps that may come next, the likeliest first, with -1 for the end."
         found: dict[int, float] = {}
         for marking in markings:
             ways = [(-1, sum(self.endings[place] for place in marking))]
@@ -157,7 +158,7 @@ class Threads:
             for symbol, bits in ways:
                 if bits < found.get(symbol, math.inf):
                     found[symbol] = bits
-        return found
+        return sorted(found, key=lambda symbol: (found[symbol], symbol))
 
     @cached_property
     def _ways_out(self) -> list[tuple[int, float, int]]:
