@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/support/api/00_api.ipynb #d5d5f50a
+# %% ../nbs/support/api/00_api.ipynb #b14a5b37
 from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
 
@@ -17,12 +17,16 @@ if TYPE_CHECKING:
     from activitygrammar.decoding.segment_plots import plot_segments as plot_segments
     from activitygrammar.decoding.segments import segment_scores as segment_scores
     from activitygrammar.decoding.segments import segments as segments
-    from activitygrammar.grammar.chart import ParseError as ParseError
+    from activitygrammar.grammar.constructs import AnyOrder as AnyOrder
+    from activitygrammar.grammar.constructs import Choice as Choice
+    from activitygrammar.grammar.constructs import Parallel as Parallel
+    from activitygrammar.grammar.constructs import Repeat as Repeat
     from activitygrammar.grammar.grammar import Grammar as Grammar
     from activitygrammar.grammar.grammar import Rule as Rule
     from activitygrammar.grammar.symbols import END as END
     from activitygrammar.grammar.symbols import UNKNOWN as UNKNOWN
     from activitygrammar.grammar.symbols import Nonterminal as Nonterminal
+    from activitygrammar.grammar.trees import ParseError as ParseError
     from activitygrammar.grammar.trees import Tree as Tree
     from activitygrammar.paper.noise import corrupt as corrupt
     from activitygrammar.support.api.learning import learn as learn
@@ -55,7 +59,7 @@ if TYPE_CHECKING:
     from activitygrammar.widgets.patchwork import explore_picture as explore_picture
     from activitygrammar.widgets.report import report as report
 
-# %% ../nbs/support/api/00_api.ipynb #9b789ac1
+# %% ../nbs/support/api/00_api.ipynb #72339070
 __version__ = _metadata.version("activitygrammar")
 __getattr__, __dir__, __all__ = _lazy.attach(
     "activitygrammar",
@@ -69,11 +73,11 @@ __getattr__, __dir__, __all__ = _lazy.attach(
         "support.shared.explanation": ["Explanation"],
         "support.shared.model": ["Model"],
         "paper.noise": ["corrupt"],
-        "grammar.chart": ["ParseError"],
         "support.base.errors": ["InputError"],
         "grammar.grammar": ["Grammar", "Rule"],
+        "grammar.constructs": ["AnyOrder", "Choice", "Parallel", "Repeat"],
         "grammar.symbols": ["END", "UNKNOWN", "Nonterminal"],
-        "grammar.trees": ["Tree"],
+        "grammar.trees": ["ParseError", "Tree"],
         "support.api.learning": ["learn", "score_subsets"],
         "support.api.loading": ["load"],
         "support.reading.cutting": ["collapse", "cut_at"],

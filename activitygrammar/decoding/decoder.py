@@ -6,7 +6,7 @@
 __all__ = ['BLOCKS_A_SEGMENT', 'DOUBT', 'FAITH', 'AGREEMENT', 'LEEWAY', 'SEGMENT_BONUS', 'TRIED', 'BLOCKS', 'refined', 'Decoder',
            'learn_decoder']
 
-# %% ../../nbs/decoding/05_decoder.ipynb #ab473bde
+# %% ../../nbs/decoding/05_decoder.ipynb #544afce3
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -22,7 +22,7 @@ import pandas as pd
 from .beam import search
 from .durations import Durations
 from .evidence import Detections, evidence, levelled, log
-from .order import Order, grammar_order, with_memory
+from .order import Order, bigram_order, with_memory
 from .segments import segment_scores, segments
 from ..grammar.grammar import Grammar
 from ..grammar.symbols import Symbols, as_symbol_set, as_symbols
@@ -199,7 +199,7 @@ def _check_sound(order: Order, durations: Durations, presence: Floats, size: int
     ):
         raise ValueError("its tables do not fit its labels")
 
-# %% ../../nbs/decoding/05_decoder.ipynb #69a14de7
+# %% ../../nbs/decoding/05_decoder.ipynb #3f19e44a
 def learn_decoder(
     frame_labels: Cases, noise: Iterable[str] = (), keep: Iterable[str] = (), seed: int = 0
 ) -> Decoder:
@@ -221,7 +221,7 @@ def learn_decoder(
         log.warning(
             "Every step lasts one frame. Were the labels collapsed? Durations need them all."
         )
-    order = with_memory(grammar_order(model), corpus)
+    order = with_memory(bigram_order(corpus), corpus)
     having = Counter(label for recording in found for label in {s.label for s in recording})
     presence = np.array([having[label] / len(found) for label in corpus.alphabet])
     return Decoder(corpus.alphabet, model.grammar, model.noise, order, durations, presence)

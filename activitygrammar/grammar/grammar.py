@@ -5,9 +5,11 @@
 # %% auto #0
 __all__ = ['Grammar', 'Rule']
 
-# %% ../../nbs/grammar/13_grammar.ipynb #0538c58b
+# %% ../../nbs/grammar/13_grammar.ipynb #476ddffa
+import html
 import math
 import random
+import textwrap
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -57,7 +59,7 @@ if TYPE_CHECKING:
 
 _all_ = ["Rule"]
 
-# %% ../../nbs/grammar/13_grammar.ipynb #d6a46f2a
+# %% ../../nbs/grammar/13_grammar.ipynb #1348c429
 class Grammar(RuleSet):
     "A stochastic context-free grammar. Its rules are grouped by head, the start's first."
 
@@ -72,6 +74,8 @@ class Grammar(RuleSet):
         items = (item for rule in self.rules for _, item in placed(rule.body))
         if not self.plain and any(isinstance(item, Parallel) for item in items):
             check_strands(self)
+
+    comment: str = ""  # shown below the rules, and no part of them
 
     @classmethod
     def from_text(cls, text: str, *, normalise: bool = False) -> Self:
@@ -200,10 +204,11 @@ class Grammar(RuleSet):
     def _repr_html_(self) -> str:
         from activitygrammar.grammar.pictures.grammar_pictures import grammar_html
 
-        return grammar_html(self)
+        return grammar_html(self) + (f"<p>{html.escape(self.comment)}</p>" if self.comment else "")
 
     def __str__(self) -> str:
-        return self.to_text(digits=3 if self.plain else 2)
+        comment = textwrap.wrap(self.comment, 86, break_on_hyphens=False, break_long_words=False)
+        return "\n# ".join([self.to_text(digits=3 if self.plain else 2), *comment])
 
     def __repr__(self) -> str:
         if len(self.rules) <= 40:

@@ -25,7 +25,7 @@ from ..base.parallel import Workers
 Subset: TypeAlias = frozenset[str]
 Score: TypeAlias = Callable[[Subset], float]
 
-# %% ../../../nbs/support/shared/01_search.ipynb #91d81015
+# %% ../../../nbs/support/shared/01_search.ipynb #bedf78a5
 @dataclass(frozen=True, repr=False)
 class Search:
     "The subsets that were scored, and how they were chosen."
@@ -35,6 +35,12 @@ class Search:
     method: Literal["exhaustive", "local"]
     noise: Subset = frozenset()
     keep: Subset = frozenset()
+    pool: Subset = frozenset()  # symbols that change sides only together
+
+    def flipped(self, subset: Subset, symbol: str) -> Subset:
+        "`subset` with `symbol` on the other side, and with it the rest of its pool."
+        moving = self.pool if symbol in self.pool else frozenset([symbol])
+        return subset - moving if symbol in subset else subset | moving
 
     def allows(self, subset: Subset) -> bool:
         "Does `subset` respect the pins?"
@@ -61,7 +67,7 @@ class Search:
     def evidence(self) -> dict[str, float]:
         "For each symbol, the bits lost by moving it to the other side of `best`."
         least = self.scores[self.best]
-        return {symbol: self.scores[self.best ^ {symbol}] - least for symbol in self.alphabet}
+        return {s: self.scores[self.flipped(self.best, s)] - least for s in self.alphabet}
 
     def rank(self, subset: Subset) -> int | None:
         "The place of `subset`, from 1. Only an exhaustive search knows it."
