@@ -106,7 +106,7 @@ def print_model(model: "Model", as_json: bool) -> None:
     else:
         click.echo(str(model))
 
-# %% ../../../nbs/support/cli/01_learn.ipynb #1e43a635
+# %% ../../../nbs/support/cli/01_learn.ipynb #adeef52e
 def listed(given: tuple[str, ...], alphabet: set[str]) -> list[str]:
     "The symbols that the uses of one option name."
     lists = ([text] if text in alphabet else text.split(",") for text in given)
@@ -158,7 +158,8 @@ def learn(
         raise click.UsageError("Give either a FILE, with any options for reading it, or --example.")
     shared.check_output(output, file)
 
-    from activitygrammar import datasets, learning
+    from activitygrammar import datasets
+    from activitygrammar.support.api import learning
 
     cases = list(read_cases(file, reading).values()) if file else datasets.s2()
     alphabet = set().union(*cases)

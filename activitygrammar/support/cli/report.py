@@ -23,7 +23,7 @@ from activitygrammar.support.cli.shared import (
     seed_option,
 )
 
-# %% ../../../nbs/support/cli/06_report.ipynb #d4c2ccdb
+# %% ../../../nbs/support/cli/06_report.ipynb #c38dd289
 @click.command()
 @click.argument("file", type=INPUT)
 @click.option("-o", "--output", type=OUTPUT, help="Where to save it.  [default: report.html]")
@@ -61,7 +61,7 @@ def report(
         raise InputError(f"{output} exists. Replace it with -o {output}, or choose another name.")
     shared.check_output(output, file)
 
-    from activitygrammar import reporting
+    from activitygrammar.widgets import report as reporting
 
     cases = read_cases(file, reading)
     alphabet = set().union(*cases.values())
