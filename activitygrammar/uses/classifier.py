@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['HEDGE', 'PSEUDOCOUNT', 'Label', 'Labels', 'CLASSES', 'shared_bits', 'Classifier', 'by_class', 'learn_classes']
 
-# %% ../../nbs/uses/03_classifier.ipynb #5738a4f9
+# %% ../../nbs/uses/03_classifier.ipynb #d12d2b40
 import math
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self, TypeAlias
 
@@ -38,7 +38,7 @@ def shared_bits(model: ChannelModel, sequence: Symbols, symbols: int) -> float:
     frequency = seen / (sum(counts.values()) + cases + PSEUDOCOUNT * (symbols + 2))
     return float(-np.log2((1 - HEDGE) * grammar + HEDGE * frequency).sum())
 
-# %% ../../nbs/uses/03_classifier.ipynb #e72ff8d3
+# %% ../../nbs/uses/03_classifier.ipynb #23ed51c7
 Label: TypeAlias = str | int
 
 
@@ -47,6 +47,7 @@ class Classifier:
     "A model for each class of case."
 
     models: dict[Label, ChannelModel]
+    reading: dict[str, Any] = field(default_factory=dict)  # the options that read its log
 
     @cached_property
     def alphabet(self) -> frozenset[str]:
@@ -66,7 +67,9 @@ class Classifier:
 
     def posterior(self, sequence: Iterable[str]) -> dict[Label, float]:
         "The probability of each class for one case, likeliest first."
-        bits = self.bits(symbol for symbol in as_symbols(sequence) if symbol in self.alphabet)
+        symbols = as_symbols(sequence)
+        known = [symbol for symbol in symbols if symbol in self.alphabet]
+        bits = self.bits(known) if known or not symbols else dict.fromkeys(self.models, 0.0)
         chances = softmax([math.log(self.priors[c]) - bits[c] * math.log(2) for c in bits])
         return dict(sorted(zip(bits, chances.tolist(), strict=True), key=lambda pair: -pair[1]))
 
@@ -79,6 +82,11 @@ class Classifier:
         if isinstance(cases, pd.DataFrame):
             raise InputError("Turn a table of events into cases first, with read_sequences(table).")
         named = named_cases(cases)
+        if (symbols := set().union(*named.values())) and symbols.isdisjoint(self.alphabet):
+            raise InputError(
+                f"The classifier knows none of these symbols, such as {sorted(symbols)[:3]}; its "
+                f"own are like {sorted(self.alphabet)[:3]}. Was another column read as the activity?"
+            )
         found = {sequence: self.posterior(sequence) for sequence in dict.fromkeys(named.values())}
         rows = [found[sequence] for sequence in named.values()]
         return pd.DataFrame(rows, pd.Index(list(named), name="case"), list(self.models))
@@ -100,7 +108,7 @@ class Classifier:
         parts = [model.to_stored() for model in self.models.values()]
         meta = {"classes": list(self.models), "models": [part.meta for part in parts]}
         arrays = {f"{i}/{k}": v for i, part in enumerate(parts) for k, v in part.arrays.items()}
-        write_stored(path, Stored("classifier", meta, arrays))
+        write_stored(path, Stored("classifier", meta | {"reading": self.reading}, arrays))
 
     @classmethod
     def from_stored(cls, stored: Stored) -> Self:

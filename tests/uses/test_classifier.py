@@ -93,3 +93,11 @@ def test_the_first_format_still_classifies():
     stored = ag.load(Path(__file__).parents[1] / "stored" / "v1" / "classifier.agm")
     assert list(map(stored.classify, CASES)) == LABELS
     assert stored.posterior(["b", "a"])["down"] == pytest.approx(0.922778)
+
+
+def test_unknown_symbols_alone_are_no_evidence(classifier):
+    assert classifier.posterior(["x", "y"]) == pytest.approx(classifier.priors)
+    chances = classifier.posteriors([["x"], ["d"]])
+    assert chances.iloc[0].to_dict() == pytest.approx(classifier.priors)
+    with pytest.raises(ag.InputError, match="knows none"):
+        classifier.posteriors([["x"], ["y", "z"]])

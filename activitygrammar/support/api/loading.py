@@ -12,7 +12,7 @@ from typing import Any
 from ..base.errors import InputError
 from ..base.store import PathLike, damage_reported, read_stored
 
-# %% ../../../nbs/support/api/02_loading.ipynb #7f622c6d
+# %% ../../../nbs/support/api/02_loading.ipynb #ed6c7e1b
 KINDS = {
     "paper": "paper.model:PaperModel",
     "channel": "learner.model:ChannelModel",
@@ -35,5 +35,5 @@ def load(path: PathLike) -> Any:
     with damage_reported(path):
         model = kind.from_stored(stored)
         if "reading" in stored.meta:
-            model.reading = dict(stored.meta["reading"])
+            model.reading.update(stored.meta["reading"])
         return model

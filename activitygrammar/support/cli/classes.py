@@ -100,7 +100,7 @@ def learn_classifier(
     ]
     shared.print_json({"alphabet": found.alphabet, "classes": classes})
 
-# %% ../../../nbs/support/cli/04_classes.ipynb #bdc2717b
+# %% ../../../nbs/support/cli/04_classes.ipynb #b7f6a326
 @click.command()
 @click.argument("path", metavar="CLASSIFIER", type=INPUT)
 @click.argument("file", type=INPUT)
@@ -143,6 +143,7 @@ def classify(
         return
     for name, best, chance, *_ in [] if output else found.itertuples(index=False):
         wrong = f"; truly {truth[name]}" if truth and truth[name] != str(best) else ""
-        click.echo(f"{name}: {best} ({chance:.1%}){wrong}")
+        blind = cases[name] and classifier.alphabet.isdisjoint(cases[name])
+        click.echo(f"{name}: {'no known symbol' if blind else f'{best} ({chance:.1%})'}{wrong}")
     if truth:
         click.echo(f"Accuracy: {accuracy:.1%} of {len(cases):,} cases.")
