@@ -38,7 +38,7 @@ def shared_bits(model: ChannelModel, sequence: Symbols, symbols: int) -> float:
     frequency = seen / (sum(counts.values()) + cases + PSEUDOCOUNT * (symbols + 2))
     return float(-np.log2((1 - HEDGE) * grammar + HEDGE * frequency).sum())
 
-# %% ../../nbs/uses/03_classifier.ipynb #23ed51c7
+# %% ../../nbs/uses/03_classifier.ipynb #ec53ac2f
 Label: TypeAlias = str | int
 
 
@@ -85,7 +85,7 @@ class Classifier:
         if (symbols := set().union(*named.values())) and symbols.isdisjoint(self.alphabet):
             raise InputError(
                 f"The classifier knows none of these symbols, such as {sorted(symbols)[:3]}; its "
-                f"own are like {sorted(self.alphabet)[:3]}. Was another column read as the activity?"
+                f"own are like {sorted(self.alphabet)[:3]}. Was another column the activity?"
             )
         found = {sequence: self.posterior(sequence) for sequence in dict.fromkeys(named.values())}
         rows = [found[sequence] for sequence in named.values()]

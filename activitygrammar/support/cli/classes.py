@@ -26,7 +26,7 @@ from activitygrammar.support.cli.shared import (
     seed_option,
 )
 
-# %% ../../../nbs/support/cli/04_classes.ipynb #0a9e5589
+# %% ../../../nbs/support/cli/04_classes.ipynb #c14ebbec
 labels_option = click.option(
     "--labels", "table", type=INPUT, help="A table of cases and labels, if FILE lacks the column."
 )
@@ -38,14 +38,17 @@ def read_labels(
     column: str,
     cases: Mapping[str, Symbols],
     reading: dict[str, Any],
+    kept: Mapping[str, Any],
 ) -> dict[str, str]:
     "The class of each of `cases`, from `column` of `table`, or else of the log `file`."
     from activitygrammar.support.api.uses import case_labels
-    from activitygrammar.support.reading.sequences import read_sequences
+    from activitygrammar.support.reading.sequences import read_like
 
     options = {name: reading[name] for name in reading if name == "case" or not table}
     options["activity"] = column
-    values = read_sequences(table or file, **options)
+    values = read_like(
+        table or file, {k: kept[k] for k in kept if k == "case" or not table}, **options
+    )
     if values == cases:
         raise InputError(f"{column!r} was read as the activity too. Name that with --activity.")
     if missing := [name for name in cases if name not in values]:
@@ -81,13 +84,18 @@ def learn_classifier(
       activitygrammar learn-classifier meals.csv --label dish -o dishes.agm
       activitygrammar learn-classifier log.xes --labels outcomes.csv -o outcomes.agm
     """
+    from activitygrammar.support.reading.sequences import to_remember
     from activitygrammar.uses.classifier import learn_classes
 
     shared.check_output(output, file, table)
     cases = read_cases(file, reading)
-    labels, alphabet = read_labels(file, table, label, cases, reading), set().union(*cases.values())
+    labels, alphabet = (
+        read_labels(file, table, label, cases, reading, {}),
+        set().union(*cases.values()),
+    )
     with shared.compiling_noted():
         found = learn_classes(cases, labels, listed(noise, alphabet), listed(keep, alphabet), seed)
+    found.reading.update(to_remember(file, reading))
     if output:
         found.save(output)
         note(f"Saved {output}.")
@@ -100,7 +108,7 @@ def learn_classifier(
     ]
     shared.print_json({"alphabet": found.alphabet, "classes": classes})
 
-# %% ../../../nbs/support/cli/04_classes.ipynb #b7f6a326
+# %% ../../../nbs/support/cli/04_classes.ipynb #96933683
 @click.command()
 @click.argument("path", metavar="CLASSIFIER", type=INPUT)
 @click.argument("file", type=INPUT)
@@ -128,8 +136,10 @@ def classify(
     from activitygrammar.uses.classifier import Classifier
 
     shared.check_output(output, path, file, table)
-    classifier, cases = load_as(path, Classifier, "learn-classifier"), read_cases(file, reading)
-    truth = read_labels(file, table, label or "label", cases, reading) if label or table else {}
+    classifier = load_as(path, Classifier, "learn-classifier")
+    cases, truth = read_cases(file, reading, classifier), {}
+    if label or table:
+        truth = read_labels(file, table, label or "label", cases, reading, classifier.reading)
     chances = classifier.posteriors(cases)
     found = chances.idxmax(axis=1).to_frame("class").assign(probability=chances.max(axis=1))
     if truth:

@@ -81,7 +81,7 @@ def sample(path: Path, number: int, seed: int, as_json: bool) -> None:
     for symbols in drawn:
         click.echo(" ".join(map(as_word, symbols)))
 
-# %% ../../../nbs/support/cli/02_grammars.ipynb #af2dba4d
+# %% ../../../nbs/support/cli/02_grammars.ipynb #11d77466
 def totals(rows: list[dict[str, Any]]) -> dict[str, Any]:
     "The number of impossible cases among `rows`, and the bits of the others."
     possible = [row for row in rows if math.isfinite(row["bits"])]
@@ -116,7 +116,8 @@ def score(
     """
     shared.check_output(output, path, file)
     with shared.compiling_noted():
-        model, cases = shared.model_or_grammar(path), read_cases(file, reading)
+        model = shared.model_or_grammar(path)
+        cases = read_cases(file, reading, model)
         bits = {symbols: model.bits(symbols) for symbols in dict.fromkeys(cases.values())}
     rows: list[dict[str, Any]] = [
         {"case": name, "events": len(s), "bits": bits[s]} for name, s in cases.items()

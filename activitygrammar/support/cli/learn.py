@@ -27,17 +27,21 @@ from activitygrammar.support.cli.shared import (
 if TYPE_CHECKING:
     from activitygrammar.support.shared.model import Model
 
-# %% ../../../nbs/support/cli/01_learn.ipynb #546a3100
-def read_cases(file: Path, reading: Mapping[str, Any]) -> dict[str, Symbols]:
-    "The cases of `file`, after telling the user how many there are."
+# %% ../../../nbs/support/cli/01_learn.ipynb #c7916cdb
+def read_cases(file: Path, reading: Mapping[str, Any], model: object = None) -> dict[str, Symbols]:
+    "The cases of `file`, read as the log of `model` was, after telling the user how many there are."
     from activitygrammar.support.reading.cutting import collapse
-    from activitygrammar.support.reading.sequences import read_sequences
+    from activitygrammar.support.reading.sequences import read_like
 
-    cases = read_sequences(file, **reading)
+    kept = getattr(model, "reading", {})
+    cases = read_like(file, kept, **reading)
     events, symbols = sum(map(len, cases.values())), set().union(*cases.values())
     counts = {"case": len(cases), "event": events, "different symbol": len(symbols)}
     note("Read " + ", ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items()) + ".")
-    if "collapse" not in reading and 4 * sum(len(collapse(s)) for s in cases.values()) < events:
+    if (
+        "collapse" not in {*reading, *kept}
+        and 4 * sum(len(collapse(s)) for s in cases.values()) < events
+    ):
         note("Most events repeat the one before. If they are frames, use --collapse.")
     return cases
 
@@ -106,7 +110,7 @@ def print_model(model: "Model", as_json: bool) -> None:
     else:
         click.echo(str(model))
 
-# %% ../../../nbs/support/cli/01_learn.ipynb #adeef52e
+# %% ../../../nbs/support/cli/01_learn.ipynb #3a78922e
 def listed(given: tuple[str, ...], alphabet: set[str]) -> list[str]:
     "The symbols that the uses of one option name."
     lists = ([text] if text in alphabet else text.split(",") for text in given)
@@ -145,7 +149,7 @@ def learn(
     """Find the noise in FILE, and learn a grammar of the rest.
 
     FILE is an event log (CSV, Excel, Parquet, XES), one sequence a line, JSON lists, or a folder of
-    frame-wise labels.
+    recordings. The model keeps the options for reading it, and the other commands apply them.
 
     \b
     Examples:
@@ -160,6 +164,7 @@ def learn(
 
     from activitygrammar import datasets
     from activitygrammar.support.api import learning
+    from activitygrammar.support.reading.sequences import to_remember
 
     cases = list(read_cases(file, reading).values()) if file else datasets.s2()
     alphabet = set().union(*cases)
@@ -174,6 +179,7 @@ def learn(
         )
         if symbols is not None:
             model = model.candidate(symbols)
+        model.reading = to_remember(file, reading)
         # Saving comes first, so that a closed pipe cannot cost the user the model.
         if output:
             model.save(output)

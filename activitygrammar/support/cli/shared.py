@@ -26,15 +26,19 @@ if TYPE_CHECKING:
     from activitygrammar.grammar.grammar import Grammar
     from activitygrammar.support.shared.model import Model
 
-# %% ../../../nbs/support/cli/00_shared.ipynb #1bea4a1b
+# %% ../../../nbs/support/cli/00_shared.ipynb #352606d1
 Command: TypeAlias = Callable[..., None]
 
 INPUT = click.Path(exists=True, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 READING: dict[str, dict[str, Any]] = {
-    "case": {"metavar": "COLUMN", "help": "The column that names each event's case."},
-    "activity": {"metavar": "COLUMN", "help": "The column that says what happened."},
+    "case": {
+        "metavar": "COLUMN",
+        "multiple": True,
+        "help": "The case's column; repeat for several.",
+    },
+    "activity": {"metavar": "COLUMN", "multiple": True, "help": "The activity's column; likewise."},
     "time": {"metavar": "COLUMN", "help": "The column that orders events; '' for file order."},
     "format": {
         "metavar": "NAME",
@@ -43,16 +47,20 @@ READING: dict[str, dict[str, Any]] = {
     },
     "lifecycle": {
         "type": click.Choice(["complete", "start", "all"]),
-        "help": "Which lifecycle event stands for a step.  [default: complete]",
+        "help": "Which lifecycle event stands for a step.  [default: complete, or the "
+        "onset of ON/OFF and START/STOP]",
     },
     "day_first": {"help": "How to read 03/04/2024, if the file cannot settle that."},
+    "time_format": {"metavar": "FORM", "help": "The form of unusual times: '%d-%m-%Y:%H.%M'."},
     "gap": {"metavar": "LENGTH", "help": "Start a new case after a longer pause, such as 30min."},
     "day": {"is_flag": True, "help": "Start a new case at midnight."},
     "day_start": {"metavar": "HH:MM", "help": "Start a new case each day at this time."},
     "marker": {"metavar": "SYMBOL", "help": "Start a new case at this symbol, and leave it out."},
     "collapse": {"help": "Count a run of one symbol once.  [default: for frame-wise labels]"},
+    "wide": {"is_flag": True, "help": "The table has a row for each case."},
+    "separator": {"metavar": "TEXT", "help": "What stands between symbols or cells, if unusual."},
     "sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
-    "encoding": {"metavar": "NAME", "help": "If the text is not Unicode or Western Windows."},
+    "encoding": {"metavar": "NAME", "help": "The text's encoding, if the detected one is wrong."},
 }
 OPPOSITES = {"day_first": "/--month-first", "collapse": "/--no-collapse"}
 
@@ -64,6 +72,8 @@ def reading_options(command: Command) -> Command:
     def gathering(**arguments: Any) -> None:
         given = {name: arguments.pop(name) for name in READING}
         given["day"] = given.pop("day_start") or given["day"] or None
+        for name in ("case", "activity"):
+            given[name] = given[name][0] if len(given[name]) == 1 else list(given[name]) or None
         reading = {name: value for name, value in given.items() if value is not None}
         command(reading=reading, **arguments)
 

@@ -6,9 +6,10 @@
 __all__ = ['HEADING', 'LONGEST_LABEL', 'BESIDE_THE_DATA', 'NOT_LABELS', 'frames_of', 'read_frames', 'write_frames',
            'recording_name', 'recording_files', 'read_recordings', 'read_mapping']
 
-# %% ../../../nbs/support/reading/06_frames.ipynb #92b75f4b
+# %% ../../../nbs/support/reading/06_frames.ipynb #a66aa07b
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 from pathlib import Path
 
 from ...grammar.symbols import Symbols, as_symbols
@@ -16,24 +17,32 @@ from ..base.errors import InputError
 from ..base.store import PathLike, as_path, atomic
 from ..base.text import read_text
 
-# %% ../../../nbs/support/reading/06_frames.ipynb #ffeb469a
+# %% ../../../nbs/support/reading/06_frames.ipynb #7fa62945
 HEADING = "### Frame level recognition: ###"
 LONGEST_LABEL = 200
 
 
 def frames_of(source: str, text: str) -> Symbols:
     "The labels in the text of a label file or a prediction file."
+    if text.lstrip().startswith("###"):
+        sections = dict(re.findall(r"(?ms)^ *###(.*?)$(.*?)(?=^ *###|\Z)", text))
+        wanted = [body for name, body in sections.items() if "frame" in name.lower()]
+        if len(wanted := wanted or list(sections.values())) > 1:
+            raise InputError(f"{source} has several headings, and no single one names the frames.")
+        text = "\n".join(wanted[0].split())
     lines = {n: line.strip() for n, line in enumerate(text.split("\n"), 1) if line.strip()}
-    labels = list(lines.values())
-    if labels and labels[0].startswith("###"):
-        lines = {n: max(line.split(), key=len) for n, line in list(lines.items())[1:]}
-        labels = " ".join(labels[1:]).split()
-    if not labels:
+    if not lines:
         raise InputError(f"{source} has no frames.")
+    counted = map(re.compile(r"(\d+)[\s,;]+([^\t,;]+)").fullmatch, lines.values())
+    numbered = {int(found[1]): found[2] for found in takewhile(bool, counted) if found}
+    if len(numbered) == len(lines) > 1 and list(numbered) == sorted(numbered):
+        return tuple(numbered.values())
     for number, label in lines.items():
         if "\t" in label or len(label) > LONGEST_LABEL:
             raise InputError(f"{source}, line {number}: {label[:40]!r}… is not a frame's label.")
-    return tuple(labels)
+    saved = filter(re.compile(r"-?\d\.\d{18}e\+\d\d").fullmatch, set(lines.values()))
+    whole = {label: f"{float(label):.15g}" for label in saved}  # as NumPy's savetxt writes states
+    return tuple(whole.get(label, label) for label in lines.values())
 
 
 def read_frames(path: PathLike, encoding: str | None = None) -> Symbols:
@@ -52,24 +61,30 @@ def write_frames(path: PathLike, labels: Iterable[str], prediction: bool = False
     with atomic(path) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")
 
-# %% ../../../nbs/support/reading/06_frames.ipynb #66422c80
+# %% ../../../nbs/support/reading/06_frames.ipynb #c515c6da
 BESIDE_THE_DATA = re.compile(
-    r"\..*|.*~|(readme|licen[cs]e|mapping)([._-].*)?|thumbs\.db|desktop\.ini", re.IGNORECASE
+    r"\..*|.*~|~\$.*|(readme|licen[cs]e|mapping)([._-].*)?|thumbs\.db|desktop\.ini", re.IGNORECASE
 )
 NOT_LABELS = {".csv", ".tsv", ".json", ".xes", ".xml", ".bundle"}
 
 
 def recording_name(path: PathLike) -> str:
     "The name of the recording in the file at `path`."
-    return re.sub(r"(\.txt)?(\.gz)?$", "", Path(path).name, count=1, flags=re.IGNORECASE)
+    return re.sub(
+        r"(\.(txt|csv|tsv|xlsx?|parquet|npy))?(\.gz)?$",
+        "",
+        Path(path).name,
+        count=1,
+        flags=re.IGNORECASE,
+    )
 
 
-def recording_files(path: PathLike) -> dict[str, Path]:
+def recording_files(path: PathLike, truth: bool = True) -> dict[str, Path]:
     "The file of each recording in a folder, by name. A single file is one recording."
     folder = as_path(path)
     if not folder.is_dir():
         return {recording_name(folder): folder}
-    if (folder / "groundTruth").is_dir():
+    if truth and (folder / "groundTruth").is_dir():
         folder /= "groundTruth"
     try:
         found = sorted(file for file in folder.iterdir() if file.is_file())
@@ -77,21 +92,21 @@ def recording_files(path: PathLike) -> dict[str, Path]:
         raise InputError(f"Cannot read {folder}: {error.strerror}.") from error
     files: dict[str, Path] = {}
     for file in (file for file in found if not BESIDE_THE_DATA.fullmatch(file.name)):
-        if NOT_LABELS.intersection(map(str.lower, file.suffixes)):
-            raise InputError(
-                f"A folder is read as frame-wise label files, and {file} is not one. "
-                "To read a log, name the file itself."
-            )
         if (other := files.setdefault(recording_name(file), file)) != file:
-            raise InputError(f"{other} and {file} are the same recording. Remove one.")
+            raise InputError(
+                f"{other} and {file} are one recording in more than one file. Keep one."
+            )
     if not files:
-        raise InputError(f"{folder} has no label files directly in it.")
+        raise InputError(f"{folder} has no recordings directly in it.")
     return files
 
 
 def read_recordings(path: PathLike, split: PathLike | None = None) -> dict[str, Symbols]:
     "The frames of each recording in a folder, or of those that the file `split` lists."
     files = recording_files(path)
+    for file in files.values() if Path(path).is_dir() else []:
+        if NOT_LABELS.intersection(map(str.lower, file.suffixes)):
+            raise InputError(f"{file} is not a file of frame-wise labels. Try read_sequences.")
     names = list(map(recording_name, read_frames(split))) if split else list(files)
     if missing := [name for name in names if name not in files]:
         raise InputError(

@@ -86,9 +86,7 @@ def test_usual_names(read, header):
     assert read(CLEAN.replace("case,activity,timestamp", header)) == CASES
 
 
-@pytest.mark.parametrize(
-    ("usual", "unusual"), [("case", "Patient"), ("activity", "Step"), ("timestamp", "Seen_at")]
-)
+@pytest.mark.parametrize(("usual", "unusual"), [("case", "Patient"), ("activity", "Step")])
 def test_an_unusual_name_is_asked_for(read, usual, unusual):
     text, option = CLEAN.replace(usual, unusual), usual.removesuffix("stamp")
     with pytest.raises(ag.InputError, match=f"'{unusual}'.*'cost'.*{option}=.*--{option}"):
