@@ -27,9 +27,9 @@ from activitygrammar.support.cli.shared import (
 if TYPE_CHECKING:
     from activitygrammar.support.shared.model import Model
 
-# %% ../../../nbs/support/cli/01_learn.ipynb #c7916cdb
+# %% ../../../nbs/support/cli/01_learn.ipynb #3b06586a
 def read_cases(file: Path, reading: Mapping[str, Any], model: object = None) -> dict[str, Symbols]:
-    "The cases of `file`, read as the log of `model` was, after telling the user how many there are."
+    "The cases of `file`, read as the log of `model` was. The user is told their number."
     from activitygrammar.support.reading.cutting import collapse
     from activitygrammar.support.reading.sequences import read_like
 

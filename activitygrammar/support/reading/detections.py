@@ -28,14 +28,14 @@ from activitygrammar.support.reading.frames import (
 from .tables import text_table
 from .times import kind_of, number_readings, readings
 
-# %% ../../../nbs/support/reading/09_detections.ipynb #37ee6e28
+# %% ../../../nbs/support/reading/09_detections.ipynb #c8538813
 RECORDINGS = CASE | RECORDING | keys("clip file filename session sequence")
 FRAMES = keys("frame frame_id frame_index frame_idx frame_number time timestamp time_s seconds")
 
 
 def table_detections(path: Path, prefix: str = "") -> dict[str, pd.DataFrame]:
     "The recordings in a table with a row for each frame."
-    table = text_table(str(path), read_text(path).rstrip() + "\n", Options())
+    table = text_table(str(path), read_text(path).rstrip() + "\n", Options(format="table"))
     # A label may have such a name too, but its column is full of fractions.
     whole = [i for i in table.named(RECORDINGS | FRAMES) if not is_scores(table.sample(i))]
     case = [i for i in table.named(CASE) + table.named(RECORDINGS) if i in whole][:1]

@@ -6,7 +6,7 @@
 __all__ = ['log', 'FILE', 'SUBJECT', 'REMARKS', 'TRANSITIONS', 'STAGES', 'LIFECYCLE', 'VAGUE', 'BINARY', 'joined', 'activities',
            'could_be_case', 'case_columns', 'stage_of', 'stages', 'one_view', 'narrowed']
 
-# %% ../../../nbs/support/reading/05_events.ipynb #c63ec903
+# %% ../../../nbs/support/reading/05_events.ipynb #143e662f
 import logging
 import re
 from collections import Counter
@@ -17,6 +17,7 @@ import pandas as pd
 
 from ..base.errors import InputError
 from activitygrammar.support.reading.columns import (
+    ANNOTATION,
     CASE,
     SENSOR,
     Column,
@@ -29,11 +30,18 @@ from activitygrammar.support.reading.columns import (
     listed,
     option,
 )
-from .time_column import DOUBTFUL, rank_of, words_of
+from activitygrammar.support.reading.time_column import (
+    DOUBTFUL,
+    OTHER,
+    START,
+    TIME,
+    rank_of,
+    words_of,
+)
 from .times import kind_of
 from ..shared.corpus import ALPHABET
 
-# %% ../../../nbs/support/reading/05_events.ipynb #8b5f8578
+# %% ../../../nbs/support/reading/05_events.ipynb #be8f53c4
 log = logging.getLogger(__name__)
 
 
@@ -54,7 +62,12 @@ def joined(table: Table, positions: list[int], role: str, joint: str) -> Column:
 
 def activities(table: Table, options: Options) -> tuple[Column, list[int]]:
     "What happened in each row, and the columns that say so."
-    if not (found := find(table, "activity", options.activity)):
+    found = find(table, "activity", options.activity)
+    # A log's `label` is often the class of a whole case. An annotation has a time, and no case.
+    if options.activity is None and set(found) & set(table.named(ANNOTATION)):
+        timed = any(rank_of(name, "number", ["5"]) in (TIME, START, OTHER) for name in table.header)
+        found = found if timed and not table.named(CASE) else []
+    if not found:
         raise table.choose(
             "has no column with a usual name for the activity",
             "activity",
@@ -77,7 +90,7 @@ def activities(table: Table, options: Options) -> tuple[Column, list[int]]:
         raise table.choose(f"has a new {labels.name!r} in nearly every row, like an id", "activity")
     return labels, found
 
-# %% ../../../nbs/support/reading/05_events.ipynb #adb6f62e
+# %% ../../../nbs/support/reading/05_events.ipynb #c0d0ccd4
 FILE = "source file"  # the column that a folder's tables gain
 SUBJECT = keys("subject subject_id individual animal animal_id track track_id")
 REMARKS = keys(
@@ -121,7 +134,7 @@ def case_columns(table: Table, taken: list[int], options: Options) -> list[int]:
         log.info("Each %r of a recording is a case of its own.", table.header[subjects[0]])
         return found + subjects
     if not (found or options.gap is not None or options.day or options.marker):
-        others = [i for i in range(len(table.header)) if i not in taken]
+        others = [i for i in range(table.cells.shape[1]) if i not in taken]
         if names := [table.header[i] for i in others if could_be_case(table, i)]:
             raise table.choose(
                 f"has no column with a usual name for the case, which could be {names[0]!r}",
@@ -130,7 +143,7 @@ def case_columns(table: Table, taken: list[int], options: Options) -> list[int]:
             )
     return found
 
-# %% ../../../nbs/support/reading/05_events.ipynb #d68a40d8
+# %% ../../../nbs/support/reading/05_events.ipynb #19cb18b7
 TRANSITIONS = {"start", "complete", "ate_abort", "pi_abort", "abort_activity", "abort_case"} | keys(
     "schedule assign reassign suspend resume withdraw autoskip manualskip"
 )
@@ -141,7 +154,7 @@ STAGES = {
     "schedule": r"open\..*",  # the other states of the BPAF standard
     "withdraw": r"closed\..*",
 }
-LIFECYCLE = keys("lifecycle:transition lifecycle lifecycle_id lifecycle:state")
+LIFECYCLE = keys("lifecycle:transition lifecycle lifecycle_id")
 VAGUE = keys("transition event_type registration_type status state value type behavior_type")
 BINARY = {"1": "on", "true": "on", "1.0": "on", "0": "off", "false": "off", "0.0": "off"}
 
@@ -153,12 +166,12 @@ def stage_of(word: str) -> str:
 
 def stages(table: Table, taken: list[int], labels: Column) -> tuple[Column, str, int] | None:
     "Each row's stage, the stage that stands for a step by default, and their column."
-    standard = table.named(LIFECYCLE)
-    for i in (i for i in [*standard, *range(len(table.header))] if i not in taken):
+    standard = table.named(LIFECYCLE) + table.named({"lifecyclestate"})
+    for i in (i for i in [*standard, *range(table.cells.shape[1])] if i not in taken):
         vague, top = key(table.header[i]) in VAGUE, table.cells[i].iloc[:2000].astype(str)
         synonyms = BINARY if vague and any(key(table.header[j]) in SENSOR for j in taken) else {}
-        words = {str(word).strip().lower() for word in top.unique()}
-        meant = {stage_of(synonyms.get(word, word)) for word in words if str.isascii(word)}
+        words = {str(word).strip().lower() for word in top.unique().tolist()}
+        meant = {stage_of(synonyms.get(w, w)) for w in words if w.isalpha() or w in synonyms}
         if i not in standard and not {"start", "complete"} <= meant:
             continue
         lower = table.column(i).str.lower().replace(synonyms)

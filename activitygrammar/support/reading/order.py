@@ -51,7 +51,7 @@ def in_order(events: pd.DataFrame) -> pd.DataFrame:
             rows = rows[np.lexsort((times[rows], cases[rows]))]
     return events.take(rows)
 
-# %% ../../../nbs/support/reading/05a_order.ipynb #f4712443
+# %% ../../../nbs/support/reading/05a_order.ipynb #abd066a2
 def steps(events: pd.DataFrame, lifecycle: str) -> pd.DataFrame:
     "One of `events`, which are in order, for each step."
     if events["stage"].nunique() == 1:
@@ -75,7 +75,7 @@ def arranged(events: pd.DataFrame, times: Times | None, options: Options) -> pd.
     "`events` in order under one reading of their times, cut as the `options` say."
     events = in_order(events.assign(time=times.instants) if times else events)
     cut = options.day or options.gap is not None
-    names = events["case"].astype(str) if cut else events["case"]
+    names: Any = events["case"].astype(str) if cut else events["case"]
     if times and options.day:
         start = "00:00" if options.day is True else options.day
         names = (names + "/").where(names != "", "") + days(times.local, start)[events.index]
@@ -85,9 +85,10 @@ def arranged(events: pd.DataFrame, times: Times | None, options: Options) -> pd.
         events = steps(events, str(options.lifecycle)).drop(columns="stage")
     if cut:
         events = in_order(events.assign(case=categories(names[events.index])))
-    return events.assign(case=events["case"].cat.rename_categories({"": "1"}))
+    unnamed = len(names := events["case"].cat.categories) == 1 and names[0] == ""
+    return events.assign(case=events["case"].cat.rename_categories(["1"])) if unnamed else events
 
-# %% ../../../nbs/support/reading/05a_order.ipynb #38d9525b
+# %% ../../../nbs/support/reading/05a_order.ipynb #6334a2ac
 def check_midnight(table: Table, cases: Column, time: Candidate) -> None:
     "Refuse times of day that seem to pass midnight."
     instants = time.times[0].instants
@@ -100,7 +101,7 @@ def check_midnight(table: Table, cases: Column, time: Candidate) -> None:
 
 def in_doubt(table: Table, time: Candidate, other: Times) -> InputError:
     "The error for a time column whose two readings give different cases."
-    row = (time.times[0].instants != other.instants).idxmax()
+    row: Any = (time.times[0].instants != other.instants).idxmax()
     problem = "could have a decimal comma or a comma between thousands. Write it without commas."
     if time.dated:
         problem = (

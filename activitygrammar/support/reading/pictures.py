@@ -6,7 +6,7 @@
 __all__ = ['FORMATS', 'SUFFIXES', 'COLOUR', 'HEADER', 'deep_colour', 'read_image', 'class_entry', 'read_classes', 'mask_values',
            'read_mask', 'write_mask', 'picture_files', 'LabelledImages', 'read_labelled_images']
 
-# %% ../../../nbs/support/reading/10_pictures.ipynb #678e8f92
+# %% ../../../nbs/support/reading/10_pictures.ipynb #93cf926d
 import re
 import sys
 import warnings
@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from activitygrammar.patchwork.images.pixels import (
     IMAGE_PIXELS,
@@ -32,13 +32,13 @@ from ..base.store import PathLike, atomic
 from ..base.text import read_text
 from .columns import keys
 
-# %% ../../../nbs/support/reading/10_pictures.ipynb #793cb4c3
+# %% ../../../nbs/support/reading/10_pictures.ipynb #27c9515e
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "PPM")
 SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".ppm", ".pgm")
 
 
 @contextmanager
-def _opened(path: PathLike) -> Iterator[Image.Image]:
+def _opened(path: PathLike) -> Iterator[ImageFile.ImageFile]:
     try:
         # Pillow warns at a smaller size than our own limit.
         with (
@@ -75,12 +75,12 @@ def deep_colour(path: PathLike) -> Pixels | None:
     # Pillow keeps the high byte of each value. Told the other byte order, it keeps the low one.
     with _opened(path) as picture:
         for i, tile in enumerate(picture.tile):
-            mode, *rest = [tile.args] if isinstance(tile.args, str) else tile.args or ()
+            mode, *rest = [tile.args] if isinstance(tile.args, str) else tile.args or [""]
             if mode.startswith("LA"):
-                return high * np.uint16(257)
+                return np.asarray(high * 257)
             big = mode.endswith("B") or (mode.endswith("N") and sys.byteorder == "big")
             picture.tile[i] = tile._replace(args=(mode[:-1] + "BL"[big], *rest))
-        return high << 8 | np.asarray(ImageOps.exif_transpose(picture), np.uint16)
+        return np.asarray(high << 8 | np.asarray(ImageOps.exif_transpose(picture), np.uint16))
 
 
 def read_image(path: PathLike) -> Pixels:
@@ -90,7 +90,7 @@ def read_image(path: PathLike) -> Pixels:
         image = as_image(picture if deep is None else deep, str(path))
     return image[..., 0] if image.shape[2] == 1 else image
 
-# %% ../../../nbs/support/reading/10_pictures.ipynb #fdfa86d3
+# %% ../../../nbs/support/reading/10_pictures.ipynb #cc055e61
 COLOUR = (
     r"#[0-9a-fA-F]{6}\b|[(\[]?\b(\d{1,3})[ ,;\t]+(\d{1,3})[ ,;\t]+(\d{1,3})[)\]]?(?![ ,;\t]+\d|\w)"
 )
@@ -115,9 +115,13 @@ def class_entry(line: str) -> tuple[str, str | None, int | None]:
 def read_classes(path: PathLike) -> tuple[tuple[str, ...], dict[str, int]]:
     "The names in a file of classes, and the class index of each colour, if it gives colours."
     lines = dict(enumerate(map(str.strip, read_text(path).rstrip().split("\n")), start=1))
-    if (
-        set(re.findall(r"[^\W_]+", lines[1].lower()) or [""]) <= HEADER
-        and lines[1] not in "r red green blue".split()
+    if set(re.findall(r"[^\W_]+", lines[1].lower()) or [""]) <= HEADER and lines[1] not in (
+        "r",
+        "g",
+        "b",
+        "red",
+        "green",
+        "blue",
     ):
         del lines[1]
     entries = {
@@ -202,7 +206,7 @@ def write_mask(path: PathLike, mask: NDArray[np.uint8], classes: Sequence[str]) 
     with atomic(path) as draft:
         picture.save(draft, "PNG")
 
-# %% ../../../nbs/support/reading/10_pictures.ipynb #bed63c83
+# %% ../../../nbs/support/reading/10_pictures.ipynb #878771ed
 def picture_files(paths: Iterable[PathLike]) -> dict[str, Path]:
     "The given files, and the pictures in the given folders, by name without suffix."
     found: dict[str, Path] = {}
@@ -248,7 +252,7 @@ def read_labelled_images(images: PathLike, masks: PathLike, classes: PathLike) -
         whites.append(None if colours else mask_values(file, None)[1])
     # One mask with other values shows that the collection holds indices, where 255 is unlabelled.
     binary = all(white is not None for white in whites)
-    if binary and len(names) > 2 and any(map(np.any, whites)):  # type: ignore[arg-type]
+    if binary and len(names) > 2 and any(map(np.any, whites)):
         raise InputError(
             f"The masks in {masks} are black and white, so {classes} needs two classes."
         )

@@ -28,7 +28,7 @@ from ..base.errors import InputError, Limit
 from ..base.text import FILE_BYTES, open_bytes
 from .columns import TEXT, Options, Table, as_text, key, option
 
-# %% ../../../nbs/support/reading/01_tables.ipynb #a5e14af8
+# %% ../../../nbs/support/reading/01_tables.ipynb #4468216d
 TOP = 50  # rows in which to look for the header
 
 
@@ -51,7 +51,7 @@ def headed(source: str, cells: pd.DataFrame, place: Callable[[int], str]) -> Tab
     if not any(header):
         raise InputError(f"{source} is empty.")
     suspects, names = cells.iloc[1:], set(map(key, header))
-    for i in sorted(cells, key=lambda i: not header[i]):  # the first column clears nearly all rows
+    for i in sorted(range(len(header)), key=lambda i: not header[i]):  # the first clears most rows
         if len(suspects):
             like = [name.lower() for name in ("", *header, *names)]
             suspects = suspects[suspects[i].str.strip().str.lower().isin(like)]
@@ -140,7 +140,7 @@ def ragged_cells(rows: list[list[str]], place: Callable[[int], str], hint: str) 
             raise InputError(f"{place(row)}: {found}. {cause}{hint}")
     return pd.DataFrame([(cells + [""] * len(header))[: len(header)] for cells in rows], dtype=TEXT)
 
-# %% ../../../nbs/support/reading/01_tables.ipynb #33e3c8c5
+# %% ../../../nbs/support/reading/01_tables.ipynb #4a6f7da2
 def check_last_cell(table: Table, options: Options) -> None:
     "Refuse a table whose last cell looks cut short."
     column = table.column(len(table.header) - 1)
@@ -161,6 +161,8 @@ def text_table(source: str, text: str, options: Options) -> Table:
     "The table in `text`, whose cells are separated by commas, semicolons, tabs or bars."
     if options.separator and len(options.separator) > 1:
         raise InputError(f"A table's separator is one character, not {options.separator!r}.")
+    if not text or text.isspace():
+        raise InputError(f"{source} is empty.")
     top = top_rows(text, options.separator)
     first = header_position(top, options)
     body = text.split("\n", first)[-1]
@@ -175,7 +177,8 @@ def text_table(source: str, text: str, options: Options) -> Table:
     if cells is None:
         rows = [cells for _, cells in delimited_rows(source, body, first + 1, sep)]
         hint = f" If each line is a sequence, use {option('format', repr('lines'))}."
-        cells = ragged_cells(rows, place, "" if options.is_header(top[first]) else hint)
+        known = options.format or options.is_header(top[first])
+        cells = ragged_cells(rows, place, "" if known else hint)
     table = headed(source, cells, place)
     if not text.endswith("\n") and len(table.cells) > 1:
         check_last_cell(table, options)
@@ -256,12 +259,13 @@ def parquet_table(path: Path) -> Table:
         except pa.ArrowException as error:
             raise InputError(f"{path} is truncated, or is not Parquet: {error}") from error
 
-# %% ../../../nbs/support/reading/01_tables.ipynb #7c634856
+# %% ../../../nbs/support/reading/01_tables.ipynb #bd04732a
 def stacked(source: str, parts: Sequence[tuple[Table, dict[str, str]]]) -> Table:
     "The rows of several tables, each with some constant columns added."
     frames, spelled = [], dict[str, str]()
     for table, added in parts:
         names = [spelled.setdefault(key(name), name) for name in table.header]
+        names = names[: table.cells.shape[1]]
         columns = {name: table.column(i) for i, name in reversed(list(enumerate(names)))}
         frames.append(pd.DataFrame(dict(reversed(columns.items())) | added))
     whole = pd.concat(frames, keys=range(len(frames)))
@@ -269,6 +273,6 @@ def stacked(source: str, parts: Sequence[tuple[Table, dict[str, str]]]) -> Table
 
     def place(row: int) -> str:
         part, own = whole.index[row]
-        return parts[part][0].place(own)
+        return parts[int(part)][0].place(own)
 
     return Table(source, tuple(whole.columns), cells, place)

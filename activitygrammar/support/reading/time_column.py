@@ -7,7 +7,7 @@ __all__ = ['TIME', 'START', 'OTHER', 'END', 'DAY', 'DATES', 'DOUBTFUL', 'STARTS'
            'HINTS', 'LENGTHS', 'PLANS', 'words_of', 'rank_of', 'with_day', 'Candidate', 'candidate', 'values_of',
            'rises', 'ranked_columns', 'time_column', 'is_rival']
 
-# %% ../../../nbs/support/reading/03a_time_column.ipynb #17f42f4c
+# %% ../../../nbs/support/reading/03a_time_column.ipynb #6c94f588
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,7 +19,14 @@ import pandas as pd
 
 from ..base.errors import InputError
 from .columns import Column, Options, Table, find, key, keys
-from .times import FILE_ORDER, MISSING, Times, kind_of, readings
+from activitygrammar.support.reading.times import (
+    FILE_ORDER,
+    MISSING,
+    Times,
+    is_clock,
+    kind_of,
+    readings,
+)
 
 # %% ../../../nbs/support/reading/03a_time_column.ipynb #ba5872fb
 TIME, START, OTHER, END, DAY, DATES, DOUBTFUL = range(7)  # ranks, best first
@@ -62,7 +69,7 @@ def rank_of(name: str, kind: str | None, sample: list[str]) -> int | None:
     hinted = kind == "clock" or unix or words & (timely | HINTS | UNITS - {"s", "min"})
     return DOUBTFUL if kind and hinted else None
 
-# %% ../../../nbs/support/reading/03a_time_column.ipynb #65e35d75
+# %% ../../../nbs/support/reading/03a_time_column.ipynb #08b61a0b
 def with_day(table: Table, name: str, clock: Times, options: Options) -> list[Times]:
     "Times of day joined to their date, or to the number of their day, if the table has either."
     own, known = words_of(name), DAYS | STARTS | ENDS | FILLERS | {"observation"}
@@ -106,12 +113,14 @@ def candidate(table: Table, written: Column, rank: int, options: Options) -> Can
     if re.match(dummy, written.iloc[0]) and written.str.contains(dummy).all():
         written = written.str.replace(dummy, "", regex=True)
     kind = kind_of(written.iloc[:: len(written) // 200 | 1].tolist())
-    times = readings(table, written, kind, options)
-    if kind == "clock" and not options.time_format:
-        times = with_day(table, str(written.name), times[0], options)
+    # Of a time of day and its date, the format is for the one that it describes.
+    free, timed = replace(options, time_format=None), is_clock(options.time_format)
+    times = readings(table, written, kind, free if kind == "clock" and not timed else options)
+    if kind == "clock" or timed:
+        times = with_day(table, str(written.name), times[0], free if timed else options)
     return Candidate(written, rank, times)
 
-# %% ../../../nbs/support/reading/03a_time_column.ipynb #fcad2d8e
+# %% ../../../nbs/support/reading/03a_time_column.ipynb #0ae68090
 def values_of(instants: Column) -> Any:
     "Times of any kind as an array of numbers."
     return (instants.astype("int64") if instants.dtype.kind in "mM" else instants).to_numpy()
@@ -128,7 +137,7 @@ def ranked_columns(
     table: Table, cases: Column, taken: list[int]
 ) -> Iterator[tuple[bool, int, int]]:
     "For each column that may be the time: whether no case sees it change, its rank and position."
-    for i in (i for i in range(len(table.header)) if i not in taken):
+    for i in (i for i in range(table.cells.shape[1]) if i not in taken):
         sample = [cell for cell in table.sample(i) if cell not in MISSING]
         if (rank := rank_of(table.header[i], kind_of(sample[:50]), sample)) is not None:
             if rank == DATES and table.column(i).isin(MISSING).any():
@@ -143,7 +152,7 @@ def ranked_columns(
 def time_column(
     table: Table, cases: Column, taken: list[int], options: Options
 ) -> Candidate | None:
-    "The time of each row, if the table has one. `cases` are numbers, and `taken` columns are not it."
+    "The time of each row, if there is one among the columns not `taken`. `cases` are numbers."
     if options.time is not None:
         given = find(table, "time", options.time)
         return candidate(table, table.column(given[0]), TIME, options) if given else None

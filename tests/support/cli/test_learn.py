@@ -189,3 +189,20 @@ def test_nltk_reads_the_export_and_agrees(office):
     visit = ["door", "desk", "computer", "printer"]
     total = sum(tree.prob() for tree in nltk.InsideChartParser(grammar).parse(visit))
     assert -math.log2(total) == pytest.approx(office.bits(visit))
+
+
+def test_a_model_remembers_how_its_log_was_read(tmp_path):
+    log, model = tmp_path / "log.csv", tmp_path / "model.agm"
+    rows = (f"{case},{verb},cup\n" for case in range(9) for verb in ["take"] * 3 + ["put"] * 2)
+    log.write_text("who,verb,noun\n" + "".join(rows))
+
+    def result(*arguments):
+        done = CliRunner().invoke(program, list(map(str, arguments)), catch_exceptions=False)
+        return json.loads(done.stdout)
+
+    options = ["--case", "who", "--activity", "verb", "--activity", "noun", "--collapse", "--json"]
+    assert result("learn", log, "-o", model, *options)["counts"] == {"put cup": 9, "take cup": 9}
+    assert {row["deviations"] for row in result("check", model, log, "--json")} == {0}
+    assert result("check", model, log, "--no-collapse", "--json")[0]["events"] == 5
+    assert result("score", model, log, "--json")["cases"][0]["events"] == 2
+    assert result("predict", model, "take cup", "take cup", "--json")["next"]["put cup"] > 0.5

@@ -130,10 +130,10 @@ def test_a_recording_name_is_not_a_path(videos):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("x.csv", "", "not a table"),
+        ("x.csv", "", "is empty"),
         ("x.csv", "door,computer,printer\n", "no frames"),
-        ("x.csv", "door,computer,printer\n1,0,0\n1,0\n", "Frame 1 has nan for 'printer'"),
-        ("x.csv", "door,computer,printer\n1,0,0,0\n", "not a table"),
+        ("x.csv", "door,computer,printer\n1,0,0\n1,0\n", "line 3"),
+        ("x.csv", "door,computer,printer\n1,0,0,0\n", "line 2"),
         ("x.npy", "door", "not a NumPy array"),
     ],
 )
