@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 
 from ..base.errors import InputError
 
-# %% ../../../nbs/support/reading/00_columns.ipynb #ed8eaee7
+# %% ../../../nbs/support/reading/00_columns.ipynb #e5fadc26
 def key(name: str) -> str:
     "`name` without its capitals, spaces and punctuation."
     return re.sub(r"[\W_]+", "", name.casefold())
@@ -40,6 +40,7 @@ USUAL = {
         keys("activity activity_name concept:name event event_name"),
         keys("activity_id action task behaviour behavior symbol syllable"),
         SENSOR,
+        {"label"},
         ANNOTATION,
     ],
 }
@@ -87,7 +88,7 @@ class Options:
         timed = re.compile(r".*time.*|(start|end|onset|frame)s?|date|ts|when").fullmatch
         return bool(activity) and any(name in other or timed(name) for name in found - activity)
 
-# %% ../../../nbs/support/reading/00_columns.ipynb #9beb0ce5
+# %% ../../../nbs/support/reading/00_columns.ipynb #82796e63
 Column: TypeAlias = "pd.Series[Any]"
 TEXT = pd.StringDtype("pyarrow")
 LOOKALIKES = str.maketrans("\xa0\u202f\u2007", "   ", "\u200b\ufeff\xad")
@@ -113,6 +114,8 @@ def as_text(column: Column) -> Column:
         column = pd.Series(pa.array(column).cast(pa.string()), column.index, TEXT)
     elif column.dtype.kind == "M":
         column = column.astype(str).where(column.notna())
+    elif column.dtype == object:
+        column = column.map(str, na_action="ignore")
     text = column.astype(TEXT).fillna("")
     if pc.all(pc.string_is_ascii(arrow(text))).as_py() is False:
         alike = {s: unicodedata.normalize("NFC", s.translate(LOOKALIKES)) for s in text.unique()}

@@ -113,7 +113,7 @@ def check_symbols(source: str, rows: Sequence[Symbols], format: str) -> None:
         advice = f"If these are all symbols, use {option('format', repr(format))}."
         raise InputError(f"{source} {doubt} {advice}")
 
-# %% ../../../nbs/support/reading/07_plain.ipynb #b2762fd8
+# %% ../../../nbs/support/reading/07_plain.ipynb #01fd5425
 INTERVAL = re.compile(
     r"(?=\d)(?:([\d:.,]+)[\s;]+([\d:.,]+)[\s;]+|([\d:.]+)[\s,;-]+([\d:.]+)[\s,;]+)"
     r"(?!-?\d*[.,]\d)([^\t]+?)(?:\t[-\d.,e]+|[ ,;]+-?\d*\.\d+)*"
@@ -129,7 +129,7 @@ def interval_table(source: str, lines: dict[int, str]) -> Table:
         elif not line.startswith("\\"):
             problem = f"expected 'start end label', not {line!r:.60}."
             raise InputError(f"{source}, line {number}: {problem}")
-    cells = pd.DataFrame(rows.values(), list(rows))
+    cells = pd.DataFrame(list(rows.values()), list(rows), [0, 1])
     return Table(source, ("time", "activity"), cells, lambda line: f"{source}, line {line}")
 
 
@@ -145,7 +145,7 @@ def is_intervals(lines: list[str]) -> bool:
             len(found) == len(lines) > 2 and times == sorted(times) and len(set(times)) > len(found)
         )
     starts = {start for start, end in spans if start <= end}
-    return 2 * len(starts) > len(lines)
+    return 2 * len(starts) >= len(lines) and 2 * len(found) > len(lines)
 
 # %% ../../../nbs/support/reading/07_plain.ipynb #d3bc75bf
 MARKUP = r"<(\?xml|!|html|[\w:]+ [\w:.]+=|\w+>\s*<)|File type = |WEBVTT|@relation|%PDF|\{\\rtf"

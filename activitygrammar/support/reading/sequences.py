@@ -116,12 +116,14 @@ def file_content(path: Path, options: Options, several: bool = False) -> tuple[C
             plain.check_symbols(source, [] if options.format else rows, "lines")
     return {str(n): row for n, row in enumerate(rows, 1)}, settled
 
-# %% ../../../nbs/support/reading/08_sequences.ipynb #dda335d6
+# %% ../../../nbs/support/reading/08_sequences.ipynb #f4ae9fd0
 def recording_format(source: str, text: str, options: Options) -> str:
     "The format of a text file in a folder."
     lines = list(plain.filled_lines(text).values())
     if lines[0].startswith("###"):
         return "frames"
+    if source.endswith(".bundle"):
+        raise InputError(f"{source} lists recordings, and is not one. Name their folder.")
     marked = re.match(plain.MARKUP, lines[0]) or options.activity
     if marked or plain.is_intervals(lines) or plain.is_table(text, options):
         return plain.text_format(source, text, options)
@@ -200,7 +202,7 @@ def content_like(path: Any, given: Given, kept: Given) -> tuple[Content, Options
         )
     return content, options
 
-# %% ../../../nbs/support/reading/08_sequences.ipynb #89365913
+# %% ../../../nbs/support/reading/08_sequences.ipynb #26801c25
 def repeated(cases: Mapping[str, Symbols]) -> "pd.Categorical[Any]":
     "The case of each event of `cases`."
     codes = np.repeat(np.arange(len(cases)), [len(symbols) for symbols in cases.values()])
@@ -231,7 +233,7 @@ def events_of(path: Any, given: Given, kept: Given, exact: bool = False) -> pd.D
         raise InputError(f"{source} is read as {options.format}, {problem}.")
     else:
         symbols = as_text(pd.Series(list(chain.from_iterable(content.values())), dtype=TEXT))
-        events = pd.DataFrame({"case": repeated(content), "activity": symbols})
+        events = pd.DataFrame({"case": repeated(content), "activity": symbols})[symbols != ""]
     if (collapse := options.collapse) is None and (collapse := options.format == "frames"):
         log.info(
             "Each run of equal frames is one symbol; collapse=False (--no-collapse) keeps all."

@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['TIME', 'START', 'OTHER', 'END', 'DAY', 'DATES', 'DOUBTFUL', 'STARTS', 'ENDS', 'TIMES', 'DAYS', 'FILLERS', 'UNITS',
-           'HINTS', 'LENGTHS', 'PLANS', 'words_of', 'rank_of', 'with_day', 'Candidate', 'candidate', 'values_of',
-           'rises', 'ranked_columns', 'time_column', 'is_rival']
+           'HINTS', 'PARTS', 'STAMP', 'LENGTHS', 'PLANS', 'words_of', 'rank_of', 'with_day', 'Candidate', 'candidate',
+           'values_of', 'rises', 'ranked_columns', 'time_column', 'is_rival']
 
 # %% ../../../nbs/support/reading/03a_time_column.ipynb #6c94f588
 import re
@@ -28,7 +28,7 @@ from activitygrammar.support.reading.times import (
     readings,
 )
 
-# %% ../../../nbs/support/reading/03a_time_column.ipynb #ba5872fb
+# %% ../../../nbs/support/reading/03a_time_column.ipynb #5dbadd29
 TIME, START, OTHER, END, DAY, DATES, DOUBTFUL = range(7)  # ranks, best first
 STARTS = keys("start started begin onset t0 tmin xmin")
 ENDS = keys("end stop offset complete completed finish")
@@ -36,7 +36,9 @@ TIMES = keys("time timestamp stamp frame ts when zeit uhrzeit zeitstempel heure 
 DAYS = keys("date day datum fecha jour")
 FILLERS = keys("event log index idx id number no in at of utc local unix relative clock sample")
 UNITS = keys("s sec secs seconds ms msec millis milliseconds hh mm ss us ns min minutes")
-HINTS = keys("position pos order seq sequence step rank index idx nr t epoch created elapsed from")
+HINTS = keys("position pos order seq sequence step rank index idx nr no number t from sec ms")
+PARTS = "^start|^begin|onset|time$|zeit|datum|second|minute|epoch|elapsed|created|logged"
+STAMP = r"1\d{9}(\d{3})?(\.\d+)?|20\d\d[01]\d[0-3]\d|4\d{4}[.,]\d{3,}"  # Unix, packed, Excel
 LENGTHS = keys("duration delta length dauer count total rate")
 PLANS = keys("due deadline planned expected birth dob")
 
@@ -65,8 +67,8 @@ def rank_of(name: str, kind: str | None, sample: list[str]) -> int | None:
         return next(rank for known, rank in ranks if words & known)
     if kind == "date":
         return DOUBTFUL if words & PLANS else DATES
-    unix = re.fullmatch(r"1\d{9}(\d{3})?(\.\d+)?", sample[0])
-    hinted = kind == "clock" or unix or words & (timely | HINTS | UNITS - {"s", "min"})
+    hinted = kind == "clock" or words & (timely | HINTS) or re.search(PARTS, key(name))
+    hinted = hinted or all(re.fullmatch(STAMP, cell) for cell in sample)
     return DOUBTFUL if kind and hinted else None
 
 # %% ../../../nbs/support/reading/03a_time_column.ipynb #08b61a0b
@@ -120,7 +122,7 @@ def candidate(table: Table, written: Column, rank: int, options: Options) -> Can
         times = with_day(table, str(written.name), times[0], free if timed else options)
     return Candidate(written, rank, times)
 
-# %% ../../../nbs/support/reading/03a_time_column.ipynb #0ae68090
+# %% ../../../nbs/support/reading/03a_time_column.ipynb #e8495361
 def values_of(instants: Column) -> Any:
     "Times of any kind as an array of numbers."
     return (instants.astype("int64") if instants.dtype.kind in "mM" else instants).to_numpy()
@@ -138,6 +140,8 @@ def ranked_columns(
 ) -> Iterator[tuple[bool, int, int]]:
     "For each column that may be the time: whether no case sees it change, its rank and position."
     for i in (i for i in range(table.cells.shape[1]) if i not in taken):
+        if key(table.header[i]) == "day" and table.named({"month"}):
+            continue  # a day of the month orders nothing
         sample = [cell for cell in table.sample(i) if cell not in MISSING]
         if (rank := rank_of(table.header[i], kind_of(sample[:50]), sample)) is not None:
             if rank == DATES and table.column(i).isin(MISSING).any():

@@ -168,7 +168,7 @@ def duration(seconds: Column) -> Column:
     "`seconds` as durations."
     return pd.Series((seconds.to_numpy() * 1e6).round().astype("timedelta64[us]"), seconds.index)
 
-# %% ../../../nbs/support/reading/03_times.ipynb #c1af7a13
+# %% ../../../nbs/support/reading/03_times.ipynb #bbda8a1b
 PACKED = r"^([0-3]?\d)([0-3]\d)((?:19|20)\d\d)$"  # 31012024, which is no number to sort by
 ISO_PACKED = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d"
 FILE_ORDER = f"keep the file's order with {option('time', repr(''))}"
@@ -179,7 +179,10 @@ def number_readings(written: Column) -> list[Times]:
     grouped = written.str.fullmatch(r"[^,]*|[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?").all()
     commas = [".", ""] if grouped and written.str.contains(",").any() else ["."]
     texts = (written.str.replace(",", comma).astype(object) for comma in commas)
-    return [Times(pd.to_numeric(text, errors="coerce")) for text in texts]
+    return [
+        Times(pd.to_numeric(text, errors="coerce").replace([np.inf, -np.inf], np.nan))
+        for text in texts
+    ]
 
 
 def is_clock(format: str | None) -> bool:

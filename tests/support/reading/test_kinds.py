@@ -49,7 +49,7 @@ def test_dates_under_any_name(tmp_path, name, form):
     assert list(events["activity"]) == list("abc") and list(events["time"]) == list(times)
 
 
-@pytest.mark.parametrize("name", ["seq", "Step no", "reaction_time", "order"])
+@pytest.mark.parametrize("name", ["seq", "Step no", "reaction_time", "startsec", "Zeitpunkt"])
 def test_a_doubtful_column_is_asked_about_only_if_it_matters(read, name):
     with pytest.raises(ag.InputError, match=f"{name}.*time="):
         read(shuffled(name, 1, 2, 3))
@@ -317,3 +317,12 @@ def test_a_time_format_for_the_clock_or_for_its_date(read):
     assert read(text.format("2024-01-"), time_format="%H%M") == ABC
     text = text.format("2024_01_").replace("00\n", ":00\n")
     assert read(text, time_format="%Y_%m_%d") == ABC
+
+
+def test_other_columns_may_hold_anything():
+    frame = pd.DataFrame({"case": 1, "activity": list("abc"), "x": [b"\xff", {"k": 1}, None]})
+    assert ag.read_sequences(frame) == ABC
+
+
+def test_parts_of_a_date_do_not_disturb_a_file_in_order(read):
+    assert read("case,activity,month,day\n1,a,1,31\n1,b,2,1\n1,c,2,2\n") == ABC
