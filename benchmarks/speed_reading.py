@@ -39,7 +39,7 @@ def with_pandas(path):
     return cases(pd.read_csv(path, dtype=str, keep_default_na=False))
 
 
-def beside(work, ours, peer, repeats=5):
+def beside(work, rival, ours, peer, repeats=5):
     """The least wall and processor seconds of two functions, run in turn."""
     spent = []
     for _ in range(repeats):
@@ -50,6 +50,7 @@ def beside(work, ours, peer, repeats=5):
     wall, processor = pd.DataFrame(spent).groupby(0).min().T.to_dict("records")
     return {
         "work": work,
+        "beside": rival,
         "ours_s": wall["ours"],
         "peer_s": wall["peer"],
         "ours ÷ peer": wall["ours"] / wall["peer"],
@@ -57,7 +58,7 @@ def beside(work, ours, peer, repeats=5):
     }
 
 
-def rows(data, folder):
+def compared(data, folder):
     """Each comparison, after checking that both sides read the same."""
     from r4pm.df import import_xes
 
@@ -77,13 +78,18 @@ def rows(data, folder):
     assert ours(plain)() == with_pandas(plain)
     assert ours(pm)() == ours(iso)()
     return [
-        beside("XES, beside r4pm", ours(xes), lambda: import_xes(str(xes))),
-        beside("CSV, beside pandas", ours(plain), lambda: with_pandas(plain)),
-        beside("CSV with times, beside pandas", ours(timed), lambda: with_pandas(timed)),
-        beside("AM and PM, beside ISO times", ours(pm), ours(iso)),
+        beside("reading XES", "r4pm", ours(xes), lambda: import_xes(str(xes))),
+        beside("reading CSV", "pandas", ours(plain), lambda: with_pandas(plain)),
+        beside("the same, with times", "pandas", ours(timed), lambda: with_pandas(timed)),
+        beside("the same, with AM and PM", "ISO times", ours(pm), ours(iso)),
     ]
 
 
+def rows(data):
+    """The comparisons, on files that are written for them."""
+    with tempfile.TemporaryDirectory() as folder:
+        return compared(data, Path(folder))
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        show("Reading", rows(arguments(__doc__).parse_args().data, Path(scratch)))
+    show("Reading", rows(arguments(__doc__).parse_args().data))

@@ -6,7 +6,7 @@
 __all__ = ['log', 'LISTS', 'FILE', 'SUBJECT', 'REMARKS', 'TRANSITIONS', 'STAGES', 'LIFECYCLE', 'VAGUE', 'BINARY', 'joined',
            'activities', 'could_be_case', 'case_columns', 'stage_of', 'stages', 'one_view', 'narrowed']
 
-# %% ../../../nbs/support/reading/05_events.ipynb #de22cb2a
+# %% ../../../nbs/support/reading/05_events.ipynb #54726273
 import logging
 import re
 from collections import Counter
@@ -24,6 +24,7 @@ from activitygrammar.support.reading.columns import (
     Column,
     Options,
     Table,
+    as_text,
     by_value,
     find,
     key,
@@ -145,7 +146,7 @@ def case_columns(table: Table, taken: list[int], options: Options) -> list[int]:
             )
     return found
 
-# %% ../../../nbs/support/reading/05_events.ipynb #19cb18b7
+# %% ../../../nbs/support/reading/05_events.ipynb #565308d7
 TRANSITIONS = {"start", "complete", "ate_abort", "pi_abort", "abort_activity", "abort_case"} | keys(
     "schedule assign reassign suspend resume withdraw autoskip manualskip"
 )
@@ -170,9 +171,9 @@ def stages(table: Table, taken: list[int], labels: Column) -> tuple[Column, str,
     "Each row's stage, the stage that stands for a step by default, and their column."
     standard = table.named(LIFECYCLE) + table.named({"lifecyclestate"})
     for i in (i for i in [*standard, *range(table.cells.shape[1])] if i not in taken):
-        vague, top = key(table.header[i]) in VAGUE, table.cells[i].iloc[:2000].astype(str)
+        vague, top = key(table.header[i]) in VAGUE, as_text(table.cells[i].iloc[:2000])
         synonyms = BINARY if vague and any(key(table.header[j]) in SENSOR for j in taken) else {}
-        words = {str(word).strip().lower() for word in top.unique().tolist()}
+        words = set(map(str.lower, top.unique().tolist()))
         meant = {stage_of(synonyms.get(w, w)) for w in words if w.isalpha() or w in synonyms}
         if i not in standard and not {"start", "complete"} <= meant:
             continue
