@@ -71,7 +71,7 @@ def rank_of(name: str, kind: str | None, sample: list[str]) -> int | None:
     hinted = hinted or all(re.fullmatch(STAMP, cell) for cell in sample)
     return DOUBTFUL if kind and hinted else None
 
-# %% ../../../nbs/support/reading/03a_time_column.ipynb #08b61a0b
+# %% ../../../nbs/support/reading/03a_time_column.ipynb #e23d368f
 def with_day(table: Table, name: str, clock: Times, options: Options) -> list[Times]:
     "Times of day joined to their date, or to the number of their day, if the table has either."
     own, known = words_of(name), DAYS | STARTS | ENDS | FILLERS | {"observation"}
@@ -84,7 +84,7 @@ def with_day(table: Table, name: str, clock: Times, options: Options) -> list[Ti
             continue
         if day.str.fullmatch(r"\d{1,5}").all() and not table.named({"month"}):
             return [Times(day.astype(float) * 86400 + clock.instants.dt.total_seconds())]
-        packed = day.str.fullmatch(r"\d{7,8}").all() and not day.str.match("19|20").all()
+        packed = day.str.fullmatch(r"\d{7,8}").all() and not day.str.match("(?:19|20)").all()
         dates = readings(table, day, "number" if packed else "date", options)
         return [Times(d.instants + clock.instants, d.instants + clock.instants) for d in dates]
     return [clock]

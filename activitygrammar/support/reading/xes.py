@@ -54,7 +54,7 @@ def blocks(path: Path, encoding: str | None, size: int) -> Iterator[bytes]:
             advice = f"Name its encoding with {option('encoding')}."
             raise InputError(f"Cannot read {path} as {encoding}: {error}. {advice}") from error
 
-# %% ../../../nbs/support/reading/02_xes.ipynb #b5303a0a
+# %% ../../../nbs/support/reading/02_xes.ipynb #7fa276dc
 EMPTY_TAG = r"""^<(?:[^>"']|"[^"]*"|'[^']*')*/>"""
 
 
@@ -102,9 +102,9 @@ def tags(path: Path, encoding: str | None, size: int = 2**22) -> Iterator[pd.Dat
             depths = np.cumsum(np.append(depth, step[kind]))
             lines = np.cumsum(np.append(line, pc.count_substring(kinds, "\n").to_numpy()[kind]))
             depth, line, depths, lines = depths[-1], lines[-1], depths[:-1], lines[:-1]
-            nesting.Parse(text_of(every.filter((step[kind] != 0) | (depths == 0))))
+            nesting.Parse(text_of(every.filter(pa.array((step[kind] != 0) | (depths == 0)))))
             NESTING.check(depths.max(initial=0), str(path))
-            fields, kept = fields_of(kinds.filter(opens)), opens[kind] & (depths <= 3)
+            fields, kept = fields_of(kinds.filter(pa.array(opens))), opens[kind] & (depths <= 3)
             rows = 3 * (np.cumsum(opens)[kind[kept]] - 1)
             name, key, value = (pd.array(fields.take(rows + i), TEXT) for i in range(3))
             found = {"name": name, "key": key, "value": value}
