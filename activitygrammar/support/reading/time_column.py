@@ -28,7 +28,7 @@ from activitygrammar.support.reading.times import (
     readings,
 )
 
-# %% ../../../nbs/support/reading/03a_time_column.ipynb #5dbadd29
+# %% ../../../nbs/support/reading/03a_time_column.ipynb #15021d1c
 TIME, START, OTHER, END, DAY, DATES, DOUBTFUL = range(7)  # ranks, best first
 STARTS = keys("start started begin onset t0 tmin xmin")
 ENDS = keys("end stop offset complete completed finish")
@@ -68,8 +68,8 @@ def rank_of(name: str, kind: str | None, sample: list[str]) -> int | None:
     if kind == "date":
         return DOUBTFUL if words & PLANS else DATES
     hinted = kind == "clock" or words & (timely | HINTS) or re.search(PARTS, key(name))
-    hinted = hinted or all(re.fullmatch(STAMP, cell) for cell in sample)
-    return DOUBTFUL if kind and hinted else None
+    stamps = all(re.fullmatch(STAMP, cell) for cell in sample)
+    return DOUBTFUL if kind and (hinted or stamps) else None
 
 # %% ../../../nbs/support/reading/03a_time_column.ipynb #e23d368f
 def with_day(table: Table, name: str, clock: Times, options: Options) -> list[Times]:
