@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/support/api/00_api.ipynb #b14a5b37
+# %% ../nbs/support/api/00_api.ipynb #41c2c7a7
 from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
 
@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     )
     from activitygrammar.support.reading.pictures import read_mask as read_mask
     from activitygrammar.support.reading.pictures import write_mask as write_mask
+    from activitygrammar.support.reading.sequences import read_events as read_events
     from activitygrammar.support.reading.sequences import read_sequences as read_sequences
     from activitygrammar.support.shared.deviations import Deviation as Deviation
     from activitygrammar.support.shared.explanation import Explanation as Explanation
@@ -59,7 +60,7 @@ if TYPE_CHECKING:
     from activitygrammar.widgets.patchwork import explore_picture as explore_picture
     from activitygrammar.widgets.report import report as report
 
-# %% ../nbs/support/api/00_api.ipynb #72339070
+# %% ../nbs/support/api/00_api.ipynb #4b959d2e
 __version__ = _metadata.version("activitygrammar")
 __getattr__, __dir__, __all__ = _lazy.attach(
     "activitygrammar",
@@ -94,7 +95,7 @@ __getattr__, __dir__, __all__ = _lazy.attach(
             "read_mask",
             "write_mask",
         ],
-        "support.reading.sequences": ["read_sequences"],
+        "support.reading.sequences": ["read_events", "read_sequences"],
         "widgets.report": ["report"],
         "support.api.uses": ["check", "learn_classifier"],
         "widgets.compressive": ["watch_compressive"],

@@ -6,7 +6,7 @@
 __all__ = ['OPENING', 'AFTER_STEP', 'AFTER_ONE', 'AFTER_MORE', 'STRAND_SYMBOLS', 'STRAND_EVENTS', 'STRAND_PRICE', 'FEE', 'DOUBT',
            'gap_counts', 'placing_bits', 'StrandCode', 'ChannelScorer', 'Channel']
 
-# %% ../../nbs/learner/04_channel.ipynb #17df2f84
+# %% ../../nbs/learner/04_channel.ipynb #78ee9aea
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -20,6 +20,7 @@ from .logs import Log
 from activitygrammar.learner.strands import (
     SEEDLING,
     STILL,
+    SWITCH,
     answer_bits,
     arrange,
     leaf_bits,
@@ -55,7 +56,7 @@ def placing_bits(gaps: Ints) -> float:
     first = gaps[AFTER_STEP] + (gaps[OPENING] if gaps[OPENING, 1] else 0)
     return 1 + sum(map(adaptive_bits, (first, gaps[AFTER_ONE], gaps[AFTER_MORE])))
 
-# %% ../../nbs/learner/04_channel.ipynb #4c82b04c
+# %% ../../nbs/learner/04_channel.ipynb #af4d0152
 STRAND_SYMBOLS, STRAND_EVENTS, STRAND_PRICE, FEE = 100, 20_000, 6.0, 12
 
 
@@ -74,7 +75,7 @@ class StrandCode:
             rows_of(self.stream, size),
             leaf_bits(self.stream, size, STRAND_PRICE),
         )
-        _, self.tree = arrange(self.rows, SEEDLING, np.arange(1, 2 * size), STRAND_PRICE)
+        _, self.tree = arrange(self.rows, SEEDLING, np.arange(1, 2 * size), (STRAND_PRICE, SWITCH))
         self.gaps = np.flatnonzero(self.stream == 0)
 
     def _marks(self, symbols: Subset) -> Bools:
@@ -83,7 +84,7 @@ class StrandCode:
     def bits(self, symbols: Subset) -> float:
         "The bits to send just these `symbols`."
         kept = self._marks(symbols)
-        joints, _ = arrange(self.rows * kept[:, None], self.tree, STILL, STRAND_PRICE)
+        joints, _ = arrange(self.rows * kept[:, None], self.tree, STILL, (STRAND_PRICE, 0.0))
         empty = int((np.add.reduceat(kept[self.stream], self.gaps, dtype=int)[:-1] == 1).sum())
         present = answer_bits((empty, len(self.gaps) - 1 - empty, 0), STRAND_PRICE)
         return self.scale * float(joints.sum() + self.leaves[kept].sum() + present)

@@ -6,7 +6,7 @@
 __all__ = ['RESTARTS', 'SPLITS_TRIED', 'DEEPEST', 'BRANCHES_TRIED', 'FOLDS_TRIED', 'TURNS', 'PRICE_A_CASE', 'Loop', 'Fit',
            'planted', 'split', 'may_loop', 'Grower', 'price_of', 'read']
 
-# %% ../../nbs/learner/08_growth.ipynb #be0c6d35
+# %% ../../nbs/learner/08_growth.ipynb #6f51a056
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -35,10 +35,10 @@ from activitygrammar.learner.rounds import (
     renumbered,
     repeat_bits,
 )
-from .strands import SEEDLING, arrange, leaf_bits, rows_of
+from .strands import SEEDLING, SWITCH, arrange, leaf_bits, rows_of
 from ..support.base.arrays import Bools, Floats, Ints
 
-# %% ../../nbs/learner/08_growth.ipynb #330facb2
+# %% ../../nbs/learner/08_growth.ipynb #72cadca3
 class Loop(NamedTuple):
     "A leaf that has a tree for its rounds."
 
@@ -70,7 +70,7 @@ class Fit:
         "The best tree found from `begun`, by `moving` some nodes or all."
         size = len(leaves) - 1
         moving = np.arange(1, 2 * size) if moving is None else moving
-        bits, children = arrange(rows_of(labels, size), begun, moving, price)
+        bits, children = arrange(rows_of(labels, size), begun, moving, (price, SWITCH))
         counts = zip(leaves, leaf_bits(labels, size, price), strict=True)
         bits[1::2] = [leaf.bits if isinstance(leaf, Loop) else own for leaf, own in counts][1:]
         return cls(stream, labels, leaves, price, bits, children)

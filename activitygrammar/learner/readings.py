@@ -29,7 +29,7 @@ from .rounds import only
 from .trials import Taste, Trial, Verdict
 from ..support.base.errors import InputError
 
-# %% ../../nbs/learner/13_readings.ipynb #ab1039b0
+# %% ../../nbs/learner/13_readings.ipynb #d7f74df8
 TOLERANCES = (0, 0.01, 0.04, 0.15)
 STRICTNESS, STRICT = 0.7, 2.0
 LEVELS = (
@@ -39,7 +39,7 @@ LEVELS = (
     (0.5, 0.25),
     (0.3, 0.03),
 )  # strictness, brevity
-USUAL, BIAS = 2, 0
+USUAL, BIAS = 2, 0.07
 MOST_STEPS, LONGEST_CASE, GROWN_EVENTS, TRIED_EVENTS = 100, 4000, 12_000, 20_000
 
 

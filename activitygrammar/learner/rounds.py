@@ -6,7 +6,7 @@
 __all__ = ['SCREENED_EVENTS', 'SCREENED_SYMBOLS', 'Cut', 'rounds_of', 'cases_in', 'only', 'renumbered', 'sampled', 'repeat_bits',
            'cut_bits', 'likely_rounds']
 
-# %% ../../nbs/learner/07_rounds.ipynb #c1ea3679
+# %% ../../nbs/learner/07_rounds.ipynb #ccfba77f
 import math
 from collections.abc import Iterator
 from functools import cache
@@ -18,6 +18,7 @@ from numba import njit
 from activitygrammar.learner.strands import (
     SEEDLING,
     STILL,
+    SWITCH,
     answer_bits,
     arrange,
     leaf_bits,
@@ -55,7 +56,7 @@ def rounds_of(stream: Ints, cut: Cut) -> Ints:
         row[list(symbols) or slice(None)] = True
     return _rounds(stream, before, after, cut.again, cut.runs)
 
-# %% ../../nbs/learner/07_rounds.ipynb #6e938f8a
+# %% ../../nbs/learner/07_rounds.ipynb #f74078b8
 SCREENED_EVENTS, SCREENED_SYMBOLS = 2500, 20
 
 
@@ -94,7 +95,7 @@ def cut_bits(stream: Ints, cut: Cut, price: float) -> float:
     rounds, symbols = rounds_of(stream, cut), int(stream.max())
     if len(rounds) == len(stream):
         return math.inf
-    joints, _ = arrange(rows_of(rounds, symbols), SEEDLING, STILL, price)
+    joints, _ = arrange(rows_of(rounds, symbols), SEEDLING, STILL, (price, SWITCH))
     leaves = leaf_bits(rounds, symbols, price)
     return float(joints.sum() + leaves.sum()) + repeat_bits(stream, rounds, price)
 

@@ -25,20 +25,20 @@ from ..support.base.store import PathLike, Stored, write_stored
 from ..support.shared.corpus import Cases, Corpus, named_cases
 from ..support.shared.search import pins
 
-# %% ../../nbs/uses/03_classifier.ipynb #cbaad656
+# %% ../../nbs/uses/03_classifier.ipynb #f2ab0a29
 HEDGE, PSEUDOCOUNT = 0.3, 0.5
 
 
 def shared_bits(model: ChannelModel, sequence: Symbols, symbols: int) -> float:
     "The bits of `sequence`, if the model's alphabet is part of one with this many `symbols`."
-    counts, cases = model.corpus.occurrences, sum(model.corpus.counts)
+    counts, cases = model.occurrences, model.cases
     sharing = [1 if symbol in counts else symbols - len(counts) + 1 for symbol in sequence]
     grammar = np.exp2(np.negative(model.event_bits(sequence))) / [*sharing, 1]
     seen = np.array([*(counts.get(symbol, 0) for symbol in sequence), cases]) + PSEUDOCOUNT
     frequency = seen / (sum(counts.values()) + cases + PSEUDOCOUNT * (symbols + 2))
     return float(-np.log2((1 - HEDGE) * grammar + HEDGE * frequency).sum())
 
-# %% ../../nbs/uses/03_classifier.ipynb #ec53ac2f
+# %% ../../nbs/uses/03_classifier.ipynb #622cd6fe
 Label: TypeAlias = str | int
 
 
@@ -52,12 +52,12 @@ class Classifier:
     @cached_property
     def alphabet(self) -> frozenset[str]:
         "The symbols of all classes."
-        return frozenset(s for model in self.models.values() for s in model.corpus.alphabet)
+        return frozenset(s for model in self.models.values() for s in model.alphabet)
 
     @cached_property
     def priors(self) -> dict[Label, float]:
         "Each class's share of the training cases."
-        cases = {label: sum(model.corpus.counts) for label, model in self.models.items()}
+        cases = {label: model.cases for label, model in self.models.items()}
         return {label: n / sum(cases.values()) for label, n in cases.items()}
 
     def bits(self, sequence: Iterable[str]) -> dict[Label, float]:
@@ -96,7 +96,7 @@ class Classifier:
 
     def __str__(self) -> str:
         sections = [
-            f"{label}: {sum(model.corpus.counts):,} cases; "
+            f"{label}: {model.cases:,} cases; "
             f"noise: {', '.join(sorted(model.noise)) or '(none)'}\n"
             + textwrap.indent(str(model.grammar).rstrip(), "  ")
             for label, model in self.models.items()
@@ -105,7 +105,7 @@ class Classifier:
 
     def save(self, path: PathLike) -> None:
         "Write the classifier to `path`, for `load`."
-        parts = [model.to_stored() for model in self.models.values()]
+        parts = [model.to_stored(every_detail=False) for model in self.models.values()]
         meta = {"classes": list(self.models), "models": [part.meta for part in parts]}
         arrays = {f"{i}/{k}": v for i, part in enumerate(parts) for k, v in part.arrays.items()}
         write_stored(path, Stored("classifier", meta | {"reading": self.reading}, arrays))

@@ -80,7 +80,7 @@ class SlowPanel:
         if self._job and not self._job.cancelled():
             self._job.result()
 
-# %% ../../nbs/widgets/01_explorer.ipynb #8d2a803f
+# %% ../../nbs/widgets/01_explorer.ipynb #8a1f685d
 def figures_html(model: Model, ready: bool = True) -> str:
     "The count of each symbol and, if `ready`, its evidence."
 
@@ -100,8 +100,8 @@ def figures_html(model: Model, ready: bool = True) -> str:
 
     return "".join(
         f'<span class="ag-figures" style="order:{2 * place + 1}">'
-        f"<span>{model.corpus.occurrences[symbol]:,}×</span> {evidence(symbol)}</span>"
-        for place, symbol in enumerate(model.corpus.alphabet)
+        f"<span>{model.occurrences[symbol]:,}×</span> {evidence(symbol)}</span>"
+        for place, symbol in enumerate(model.alphabet)
     )
 
 
@@ -159,7 +159,7 @@ def _heading(title: str, note: str) -> widgets.HTML:
 def _column(basis: str, *children: widgets.Widget) -> widgets.VBox:
     return widgets.VBox(children, layout=widgets.Layout(flex=basis, min_width="0"))
 
-# %% ../../nbs/widgets/01_explorer.ipynb #5cc8d526
+# %% ../../nbs/widgets/01_explorer.ipynb #b811d415
 SCORES = {"Noise channel": "channel", "The paper's": "paper", "The paper's, as printed": "printed"}
 
 
@@ -171,7 +171,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         self._model_of = lru_cache(32)(lambda s, subset: self._search(s).with_informative(subset))
         self._score, self._moving = score, False
         self.model: Model = self._search(score)
-        self.toggles = {s: _toggle(s, place) for place, s in enumerate(self.model.corpus.alphabet)}
+        self.toggles = {s: _toggle(s, place) for place, s in enumerate(self.model.alphabet)}
         self.score = widgets.ToggleButtons(options=SCORES, value=score)
         self.find_best = widgets.Button(description="Find best", button_style="primary")
         self.candidates = widgets.Select(rows=9, layout={"width": "auto"})
@@ -202,7 +202,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             widgets.HTML(STYLE, layout={"display": "none"}),
             widgets.HBox([widgets.Label("Score:"), self.score, self.find_best, self.message]),
             _heading("Symbols", KEY),
-            _grid(self.toggles, self.figures.view, max(self.model.corpus.occurrences.values())),
+            _grid(self.toggles, self.figures.view, max(self.model.occurrences.values())),
             _heading("Description length", "in bits; shorter is better"),
             self.scores.add_class("ag-scores"),
             widgets.HBox(

@@ -71,7 +71,7 @@ def held_out_fit(
         frequencies=kneser_ney(train, order=1).bits_per_event(test),
     )
 
-# %% ../../nbs/widgets/05_report.ipynb #cc02b7e7
+# %% ../../nbs/widgets/05_report.ipynb #a58ecd60
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], kind: str) -> str:
     lines = ["".join(f"<th>{name}</th>" for name in header)]
     lines += ["".join(f"<td>{cell}</td>" for cell in row) for row in rows]
@@ -84,7 +84,7 @@ def _noise_section(model: Model) -> str:
     def row(symbol: str) -> list[str]:
         colour = GREY if symbol in model.noise else BLUE
         strip = bar([(max(evidence[symbol], 0), colour)], full)
-        count = f"{model.corpus.occurrences[symbol]:,}"
+        count = f"{model.occurrences[symbol]:,}"
         return [escape(symbol), side_of(model, symbol), count, f"{evidence[symbol]:,.1f}", strip]
 
     order = sorted(evidence, key=lambda s: (s not in model.noise, -round(evidence[s], 6), s))

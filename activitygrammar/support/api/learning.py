@@ -88,7 +88,7 @@ def _check_method(method: str, as_printed: bool) -> None:
     if as_printed and method != "paper":
         raise InputError("as_printed gives the paper's printed scores, so it needs method='paper'.")
 
-# %% ../../../nbs/support/api/01_learning.ipynb #2a829b80
+# %% ../../../nbs/support/api/01_learning.ipynb #f25c77a0
 def learn(
     cases: Cases | pd.DataFrame | Corpus,
     method: str = "channel",
@@ -111,6 +111,8 @@ def learn(
     """
     _check_method(method, as_printed)
     check_count(seed, "seed")
+    # `read_events` leaves its options on the table that it returns.
+    reading = dict(cases.attrs.get("reading", {})) if isinstance(cases, pd.DataFrame) else {}
     if names := _names(unfinished):
         cases = _named(cases)
     corpus, running = as_corpus(cases), _running(cases, names)
@@ -120,10 +122,13 @@ def learn(
     if method == "paper":
         from activitygrammar.paper.model import learn_paper
 
-        return learn_paper(corpus, noise=noise, keep=keep, as_printed=bool(as_printed))
-    from activitygrammar.learner.model import learn_channel
+        model: Model = learn_paper(corpus, noise=noise, keep=keep, as_printed=bool(as_printed))
+    else:
+        from activitygrammar.learner.model import learn_channel
 
-    return learn_channel(corpus, noise, keep, int(seed), running, _as_grammar(grammar))
+        model = learn_channel(corpus, noise, keep, int(seed), running, _as_grammar(grammar))
+    model.reading = reading
+    return model
 
 # %% ../../../nbs/support/api/01_learning.ipynb #7e5bb2c7
 def scorer(corpus: Corpus, method: str = "channel", as_printed: bool = False) -> Scorer:

@@ -65,7 +65,7 @@ def save_table(table: "pd.DataFrame", output: Path) -> None:
         shared.write_csv([list(table), *table.itertuples(index=False)], output)
     note(f"Saved {output}.")
 
-# %% ../../../nbs/support/cli/03_cases.ipynb #d2e90bda
+# %% ../../../nbs/support/cli/03_cases.ipynb #dc42b130
 def explanation_data(explanation: "Explanation") -> dict[str, Any]:
     "`explanation` as plain data."
 
@@ -115,7 +115,7 @@ def explain(
         raise click.UsageError("Give either a FILE or --sequence.")
     with shared.compiling_noted():
         model, typed = load_model(path), sequence or ""
-        separator = "," if "," in typed or typed in model.corpus.alphabet else None
+        separator = "," if "," in typed or typed in model.alphabet else None
         symbols = tuple(filter(None, map(str.strip, typed.split(separator))))
         cases = read_cases(file, reading, model) if file else {"1": as_learned(symbols, model)}
         if missing := [name for name in only if name not in cases]:
@@ -174,7 +174,7 @@ def check(
     deviating = (whole["deviations"] > 0).sum()
     click.echo(f"Cases: {len(whole):,}. With deviations: {deviating:,}. Shown: {len(shown):,}.")
 
-# %% ../../../nbs/support/cli/03_cases.ipynb #6f407cf2
+# %% ../../../nbs/support/cli/03_cases.ipynb #e9c9eb45
 def forecast_data(chances: Mapping[str | Mark, float]) -> dict[str, Any]:
     "A forecast as plain data, with the end and the unknown apart from the symbols."
     symbols = {symbol: p for symbol, p in chances.items() if isinstance(symbol, str)}
@@ -238,7 +238,7 @@ def predict(
         else:
             click.echo("\n".join(f"{name}: {forecast_text(p, top)}" for name, p in found.items()))
         return
-    if strangers := sorted(set(events) - set(model.corpus.alphabet)):
+    if strangers := sorted(set(events) - set(model.alphabet)):
         note(f"The model has never seen {strangers}. Give each event as an argument of its own.")
     case = model.start()
     for event in as_learned(events, model):

@@ -86,20 +86,21 @@ def sequences(file: Path, output: Path | None, as_json: bool, reading: dict[str,
         lines = (f"{name}: {', '.join(symbols)}" for name, symbols in cases.items())
         click.echo("\n".join(map(printable, lines)))
 
-# %% ../../../nbs/support/cli/01_learn.ipynb #c83e5598
+# %% ../../../nbs/support/cli/01_learn.ipynb #59183269
 def summary(model: "Model") -> dict[str, Any]:
     "What was learned, as plain data."
     return {
         "method": model.method,
         "search": model.search.method,
-        "cases": sum(model.corpus.counts),
+        "cases": model.cases,
         "noise": model.noise,
         "informative": model.informative,
         "too_rare_to_judge": model.rare & model.informative,
-        "counts": model.corpus.occurrences,
+        "counts": model.occurrences,
         "evidence": model.evidence,
         "candidates": model.candidates.to_dict("records"),
         "grammar": model.grammar.to_text(),
+        "left_out": model.left_out,
     }
 
 
@@ -110,7 +111,7 @@ def print_model(model: "Model", as_json: bool) -> None:
     else:
         click.echo(str(model))
 
-# %% ../../../nbs/support/cli/01_learn.ipynb #3a78922e
+# %% ../../../nbs/support/cli/01_learn.ipynb #f86c1e20
 def listed(given: tuple[str, ...], alphabet: set[str]) -> list[str]:
     "The symbols that the uses of one option name."
     lists = ([text] if text in alphabet else text.split(",") for text in given)
@@ -119,7 +120,7 @@ def listed(given: tuple[str, ...], alphabet: set[str]) -> list[str]:
 
 @click.command()
 @click.argument("file", type=INPUT, required=False)
-@click.option("--example", is_flag=True, help="Learn from the paper's visits to an office.")
+@click.option("--example", is_flag=True, help="Learn from generated visits to an office.")
 @click.option("-o", "--output", type=OUTPUT, metavar="MODEL", help="Save the model.")
 @click.option(
     "--method",
@@ -128,6 +129,10 @@ def listed(given: tuple[str, ...], alphabet: set[str]) -> list[str]:
 )
 @click.option("--as-printed", is_flag=True, help="The paper's method, scored as in its tables.")
 @click.option("--symbols", type=click.IntRange(0), metavar="K", help="Keep the best K symbols.")
+@click.option("--detail", type=click.FloatRange(0, 1), help="Coarser (0) or finer (1) than 0.5.")
+@click.option("--grammar", type=INPUT, help="Fit the grammar in this text file, and learn none.")
+@click.option("--unfinished", multiple=True, metavar="CASE", help="A case that is still running.")
+@click.option("--keep-cases", is_flag=True, help="Store the log's sequences in the saved model.")
 @shared.noise_option
 @shared.keep_option
 @seed_option
@@ -140,6 +145,10 @@ def learn(
     method: str | None,
     as_printed: bool,
     symbols: int | None,
+    detail: float | None,
+    grammar: Path | None,
+    unfinished: tuple[str, ...],
+    keep_cases: bool,
     noise: tuple[str, ...],
     keep: tuple[str, ...],
     seed: int,
@@ -160,14 +169,16 @@ def learn(
     """
     if example == (file is not None) or (example and reading):
         raise click.UsageError("Give either a FILE, with any options for reading it, or --example.")
-    shared.check_output(output, file)
+    shared.check_output(output, file, grammar)
 
     from activitygrammar import datasets
     from activitygrammar.support.api import learning
     from activitygrammar.support.reading.sequences import to_remember
 
-    cases = list(read_cases(file, reading).values()) if file else datasets.s2()
-    alphabet = set().union(*cases)
+    paper = as_printed or method == "paper"
+    generated = [] if file else datasets.s2() if paper else datasets.visits()
+    cases = read_cases(file, reading) if file else {str(i): c for i, c in enumerate(generated, 1)}
+    alphabet = set().union(*cases.values())
     with shared.compiling_noted():
         model = learning.learn(
             cases,
@@ -176,12 +187,16 @@ def learn(
             keep=listed(keep, alphabet),
             seed=seed,
             as_printed=as_printed,
+            grammar=grammar,
+            unfinished=listed(unfinished, set(cases)),
         )
         if symbols is not None:
             model = model.candidate(symbols)
+        if detail is not None:
+            model = model.with_detail(detail)
         model.reading = to_remember(file, reading)
         # Saving comes first, so that a closed pipe cannot cost the user the model.
         if output:
-            model.save(output)
+            model.save(output, keep_cases)
             note(f"Saved {output}.")
         print_model(model, as_json)

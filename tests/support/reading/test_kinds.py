@@ -326,3 +326,10 @@ def test_other_columns_may_hold_anything():
 
 def test_parts_of_a_date_do_not_disturb_a_file_in_order(read):
     assert read("case,activity,month,day\n1,a,1,31\n1,b,2,1\n1,c,2,2\n") == ABC
+
+
+def test_a_model_learned_from_events_keeps_their_options():
+    frame = pd.DataFrame({"who": [1] * 4 + [2] * 4, "activity": list("aabcabbc")})
+    model = ag.learn(ag.read_events(frame, case="who", collapse=True))
+    assert model.reading == {"case": "who", "collapse": True}
+    assert ag.check(model, frame)["events"].tolist() == [3, 3]
