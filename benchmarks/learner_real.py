@@ -1,7 +1,9 @@
 """The default learner on the 14 real sets: prediction, the grammar, and injected noise."""
 
 import functools
+import gzip
 import itertools
+import json
 import math
 import statistics
 
@@ -12,7 +14,10 @@ from common import arguments, show, train_and_test
 from pm4py.statistics.chaotic_activities.variants.niek_sidorova import chaotic_metrics
 
 import activitygrammar as ag
+from activitygrammar.learner.channel import ChannelScorer
+from activitygrammar.learner.finding_noise import find_noise
 from activitygrammar.paper.noise import edit_once
+from activitygrammar.support.shared.corpus import Corpus
 
 INJECTED = ("injected 1", "injected 2", "injected 3")
 
@@ -21,7 +26,7 @@ def inductive_miner(cases):
     rows = [(str(n), symbol) for n, case in enumerate(cases) for symbol in case]
     log = pd.DataFrame(rows, columns=["case:concept:name", "concept:name"])
     log["time:timestamp"] = pd.to_datetime(range(len(log)), unit="s", utc=True)
-    return log, lambda: pm4py.discover_process_tree_inductive(log)
+    return log, lambda noise=0.0: pm4py.discover_process_tree_inductive(log, noise)
 
 
 def nodes(tree):
@@ -63,30 +68,87 @@ def acceptor(root):
     return lambda case: allows(id(root), tuple(case))
 
 
-def prediction_and_grammar(name, train, test, best_kn):
-    model, rng = ag.learn(train), np.random.default_rng(0)
-    bits = sum(map(model.bits, test)) / sum(len(case) + 1 for case in test)
-    corrupted = [edit_once(case, model.corpus.alphabet, rng) for case in test]
-    tree = inductive_miner(train)[1]()
+def accepts(model, case):
+    return math.isfinite(model.grammar.bits([s for s in case if s not in model.noise]))
 
-    def ours(case):
-        return math.isfinite(model.grammar.bits([s for s in case if s not in model.noise]))
 
-    row = {"set": name, "bits": bits, "÷ Kneser-Ney": bits / best_kn}
-    for who, size, accepts in [
-        ("", {"rules": len(model.grammar.rules)}, ours),
-        ("miner ", {"miner nodes": len(nodes(tree))}, acceptor(tree)),
-    ]:
-        row |= size
-        row[f"{who}accepts %"] = round(100 * statistics.mean(map(accepts, test)))
-        row[f"{who}rejects %"] = round(100 - 100 * statistics.mean(map(accepts, corrupted)))
-    return row
+def shares(allows, test, edited):
+    accepted, leaked = (100 * statistics.mean(map(allows, cases)) for cases in (test, edited))
+    return round(accepted, 1), round(100 - leaked, 1)
+
+
+def edited_cases(test, alphabet):
+    """Each test case with one random edit, over again until there are 500."""
+    rng = np.random.default_rng(0)
+    return [edit_once(case, alphabet, rng) for case in test * math.ceil(500 / len(test))]
+
+
+def grammar_rows(sets, best_kn):
+    for name, (train, test) in sets.items():
+        model = ag.learn(train)
+        events = sum(len(case) + 1 for case in test)
+        bits = model.bits_of(test).sum() / events
+        ours = functools.cache(functools.partial(accepts, model))
+        accepted, rejected = shares(ours, test, edited_cases(test, model.alphabet))
+        print(f"\n{name}\n{model.grammar}", flush=True)
+        yield {
+            "set": name,
+            "size": model.grammar.size,
+            "allowed": 3 * len(model.alphabet) + 10,
+            "left out": len(model.left_out),
+            "accepted": accepted,
+            "rejected": rejected,
+            "bits": bits,
+            "÷ Kneser-Ney": bits / best_kn[name],
+        }
+
+
+def miner_rows(sets):
+    for name, (train, test) in sets.items():
+        row, edited = {"set": name}, edited_cases(test, {s for case in train for s in case})
+        for threshold in (0.0, 0.2):
+            tree = inductive_miner(train)[1](threshold)
+            found = shares(acceptor(tree), test, edited)
+            row |= dict(zip((f"accepted {threshold}", f"rejected {threshold}"), found, strict=True))
+        yield row
+
+
+def contest_rows(data):
+    for path in sorted((data / "contest").glob("2019_*.json.gz")):
+        log = json.loads(gzip.decompress(path.read_bytes()))
+        model = ag.learn(log["train"])
+        right = [accepts(model, test["case"]) == test["allowed"] for test in log["test"]]
+        yield {
+            "log": path.name.split(".")[0],
+            "symbols": len(model.alphabet),
+            "noise": len(model.noise),
+            "size": model.grammar.size,
+            "right %": 100 * statistics.mean(right),
+        }
+
+
+def a32_rows(data):
+    cases = list(ag.read_sequences(data / "originals" / "xes" / "a32.xes.gz").values())
+    model, test = ag.learn(cases[:800]), cases[800:]
+    found = shares(functools.partial(accepts, model), test, edited_cases(test, model.alphabet))
+    yield {"size": model.grammar.size, "accepted": found[0], "rejected": found[1]}
+
+
+def with_means(rows):
+    table = pd.DataFrame(rows)
+    means = table.mean(numeric_only=True).to_dict()
+    if "÷ Kneser-Ney" in means:
+        means["÷ Kneser-Ney"] = statistics.geometric_mean(table["÷ Kneser-Ney"])
+    return [*table.to_dict("records"), {table.columns[0]: "mean", **means}]
 
 
 def injection(train, rate):
     cases = ag.corrupt(train, insert=rate, symbols=INJECTED, seed=2026)
-    model = ag.learn(cases)
-    counts = model.corpus.occurrences
+    corpus = Corpus.of(cases)
+    counts, noise = (
+        corpus.occurrences,
+        set(corpus.alphabet) - find_noise(ChannelScorer(corpus)).best,
+    )
     findable = {s for s in INJECTED if counts.get(s, 0) >= 12}
     common = {s for s, n in counts.items() if n >= 30 and s not in INJECTED}
     ranking = chaotic_metrics([list(case) for case in cases])
@@ -94,24 +156,30 @@ def injection(train, rate):
     edges = [{case[edge] for case in train} for edge in (0, -1)]
     return {
         "injected": len(findable),
-        "found": len(findable & model.noise),
+        "found": len(findable & noise),
         "in pm4py's top 3": len(findable & chaotic),
         "original": len(common),
-        "called noise": len(common & model.noise),
+        "called noise": len(common & noise),
         "original in pm4py's top 3": len(common & chaotic),
-        "first or last called noise": sum(len(e) == 1 and e <= model.noise for e in edges),
+        "first or last called noise": sum(len(e) == 1 and e <= noise for e in edges),
     }
 
 
+PARTS = ("grammar", "miner", "contest", "noise")
+
 if __name__ == "__main__":
-    data = arguments(__doc__).parse_args().data
+    parser = arguments(__doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    data, parts = (given := parser.parse_args()).data, given.parts
     best_kn = pd.read_csv(data / "heldout_bits.csv", index_col=0)["best_kn"]
     sets = {name: train_and_test(data, name) for name in best_kn.index}
-    rows = [prediction_and_grammar(name, *sets[name], best_kn[name]) for name in sets]
-    show("Prediction and the grammar", rows)
-    print(f"\nGeometric mean: {statistics.geometric_mean(r['÷ Kneser-Ney'] for r in rows):.3f}")
-    totals = [
-        {"rate": rate, **pd.DataFrame(injection(train, rate) for train, _ in sets.values()).sum()}
-        for rate in (0.02, 0.1, 0.3)
-    ]
-    show("Injected noise", totals)
+    if "grammar" in parts:
+        show("The grammar and prediction", with_means(grammar_rows(sets, best_kn)))
+    if "miner" in parts:
+        show("The Inductive Miner, by noise threshold", with_means(miner_rows(sets)), 1)
+    if "contest" in parts:
+        show("The 2019 contest", with_means(contest_rows(data)), 1)
+        show("a32", list(a32_rows(data)))
+    for rate in (0.02, 0.1, 0.3) if "noise" in parts else ():
+        total = pd.DataFrame(injection(train, rate) for train, _ in sets.values()).sum()
+        show("Injected noise", [{"rate": rate, **total}])

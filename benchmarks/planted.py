@@ -6,15 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from activitygrammar import Grammar, Nonterminal, Rule
+from activitygrammar import AnyOrder, Choice, Grammar, Nonterminal, Parallel, Repeat, Rule
 
 
 @dataclass(frozen=True)
 class Planted:
-    """A grammar, its reused sub-activities, and noise that may come at any moment."""
+    """A grammar, and noise that may come at any moment."""
 
     grammar: Grammar
-    reused: tuple
     noise: tuple
     rate: float
 
@@ -75,25 +74,33 @@ def plant(symbols, seed):
     order = rng.permutation(len(parts))
     start = define([[parts[i] for i in routine] for routine in np.array_split(order, 3)])
     grammar = Grammar(rules, start, normalise=True)
-    return Planted(grammar, tuple(reused), tuple(noise), rng.uniform(0.1, 0.35))
+    return Planted(grammar, tuple(noise), rng.uniform(0.1, 0.35))
 
 
-def phrases(grammar, head, longest=4):
-    """The strings of at most `longest` symbols that `head` derives."""
-    found = {name: set() for name in grammar.nonterminals}
-    while True:
-        before = sum(map(len, found.values()))
-        for rule in grammar.rules:
-            strings = {()}
-            for symbol in rule.body:
-                ends = found.get(symbol, {(symbol,)})
-                strings = {s + e for s in strings for e in ends if len(s + e) <= longest}
-            found[rule.head] |= strings
-        if sum(map(len, found.values())) == before:
-            return found[head] if head else found
+def plant_strands(seed):
+    """A grammar with strands, a block in any order, a loop round strands and a counted repeat."""
+    rng = np.random.default_rng(seed)
+    unused = [f"s{i:02}" for i in rng.permutation(99)]
 
+    def take(low, high=None):
+        return tuple(unused.pop() for _ in range(rng.integers(low, (high or low) + 1)))
 
-def recovered(planted, grammar):
-    """How many of the reused sub-activities are exactly what one of the nonterminals derives."""
-    learned = list(phrases(grammar, None, 6).values())
-    return sum(phrases(planted.grammar, sub, 6) in learned for sub in planted.reused)
+    def strand():
+        kind, chance = rng.integers(4), rng.uniform(0.3, 0.7)
+        if kind == 0:
+            return (*take(1), Choice((take(1, 2), take(1)), (chance, 1 - chance)), *take(1))
+        return (*take(1, 2), Repeat(take(1), 0, 1, chance), *take(1)) if kind == 1 else take(2, 4)
+
+    inside = Parallel(tuple(take(1, 2) for _ in range(rng.integers(2, 4))))
+    parts = [
+        Parallel(tuple(strand() for _ in range(rng.integers(2, 5)))),
+        AnyOrder(tuple(take(1, 1 + seed % 2) for _ in range(rng.integers(8, 13)))),
+        Repeat((*take(0, 1), inside, *take(0, 1)), 1, None, rng.uniform(1.5, 3)),
+        Repeat(take(1), 1, None, rng.uniform(5, 12), rng.uniform(1, 2)),
+    ]
+    order = rng.permutation(len(parts))[: rng.integers(2, 5)]
+    body = [item for i in order for item in (*take(0, 1), parts[i])]
+    if seed % 3 == 0:  # all of it beside one more strand
+        body = [Parallel((tuple(body), strand()))]
+    grammar = Grammar([Rule(Nonterminal("S"), tuple(body))])
+    return Planted(grammar, take(2, 6), rng.uniform(0.05, 0.3))

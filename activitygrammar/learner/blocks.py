@@ -156,7 +156,7 @@ def size_of(block: Block) -> int:
     "The steps and names that it takes to write `block`."
     return sum(n for part, n in uses_of(block).items() if part.kind == STEP or n > 1)
 
-# %% ../../nbs/learner/06_blocks.ipynb #f9c42caa
+# %% ../../nbs/learner/06_blocks.ipynb #e077ebcb
 def body_of(block: Block, alphabet: Symbols, inner: Callable[[Block], Body]) -> Body:
     "One round of `block` in the notation, with its parts as `inner` writes them."
     if block.kind == STEP:
@@ -175,6 +175,8 @@ def with_count(block: Block, body: Body) -> Body:
     "`body`, as many times as `block` says."
     if block.least == block.most == 1:
         return body
+    if block.least == 0 and block.most > 1:  # whether it comes, and then how often
+        return (Repeat(with_count(required(block), body), 0, 1),)
     return (Repeat(body, block.least, None if block.most == MANY else block.most),)
 
 

@@ -4,9 +4,10 @@
 
 # %% auto #0
 __all__ = ['OPENING', 'AFTER_STEP', 'AFTER_ONE', 'AFTER_MORE', 'STRAND_SYMBOLS', 'STRAND_EVENTS', 'STRAND_PRICE', 'FEE', 'DOUBT',
-           'gap_counts', 'placing_bits', 'StrandCode', 'ChannelScorer', 'Channel']
+           'RARE', 'POOLED', 'JUDGED_ALONE', 'CROWD', 'gap_counts', 'placing_bits', 'StrandCode', 'rare_symbols',
+           'ChannelScorer', 'Channel']
 
-# %% ../../nbs/learner/04_channel.ipynb #78ee9aea
+# %% ../../nbs/learner/04_channel.ipynb #c0057df0
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -27,7 +28,7 @@ from activitygrammar.learner.strands import (
     rows_of,
 )
 from ..support.base.arrays import Bools, Floats, Ints
-from ..support.shared.corpus import Corpus
+from ..support.shared.corpus import Census, Corpus
 from ..support.shared.search import Subset
 
 # %% ../../nbs/learner/04_channel.ipynb #8b083283
@@ -99,21 +100,39 @@ class StrandCode:
         as_strand = (self.bits(steps | {symbol}) - self.bits(steps)) / self.scale
         return symbol in self.alphabet and as_strand + FEE < as_noise
 
-# %% ../../nbs/learner/04_channel.ipynb #45ed52b2
-DOUBT = 24
+# %% ../../nbs/learner/04_channel.ipynb #a1aafe1b
+DOUBT, RARE, POOLED, JUDGED_ALONE, CROWD = 24, 12, 60, 100, 50
+
+
+def rare_symbols(corpus: Corpus | Census) -> Subset:
+    "The symbols that are not judged on their own."
+    counts = sorted(corpus.occurrences.values(), reverse=True)
+    least = max(RARE, counts[JUDGED_ALONE] + 1 if len(counts) > JUDGED_ALONE else 0)
+    if len(counts) > CROWD and counts[-CROWD] < sum(counts) / 200:
+        least = max(least, sum(counts) // 200)
+    return frozenset(symbol for symbol, count in corpus.occurrences.items() if count < least)
 
 
 class ChannelScorer:
     "The description length of a corpus under the channel code, for any informative subset."
 
     def __init__(self, corpus: Corpus, beside: Subset = frozenset()) -> None:
-        self.corpus, self.beside = corpus, beside
+        self.corpus, self.beside, rare = corpus, beside, rare_symbols(corpus)
+        self.pool = (
+            rare if sum(map(corpus.occurrences.__getitem__, rare)) >= POOLED else frozenset()
+        )
         self._codes: dict[Subset, tuple[float, float]] = {}
 
     @cached_property
     def strands(self) -> StrandCode:
         "The code for the steps that run beside the rest."
         return StrandCode(self.corpus)
+
+    @cached_property
+    def _unpooled(self) -> tuple[Corpus, float]:
+        "The corpus without the pool, and the bits to put the pool back as a noise of its own."
+        corpus, others = self.corpus, frozenset(self.corpus.alphabet) - self.pool
+        return corpus.only(others), placing_bits(gap_counts(corpus, others))
 
     def terms(self, informative: Subset) -> dict[str, float]:
         "The named parts of the description length."
@@ -123,12 +142,17 @@ class ChannelScorer:
         naming, sending = self._codes[ordered]
         if ordered != informative:
             sending += self.strands.bits(informative) - self.strands.bits(ordered)
+        places = symbols = 0.0
+        if self.pool and self.pool.isdisjoint(informative):
+            symbols = adaptive_bits([corpus.occurrences[symbol] for symbol in sorted(self.pool)])
+            corpus, places = self._unpooled
         noise = [count for s, count in corpus.occurrences.items() if s not in informative]
+        doubt = DOUBT * (min(len(noise), len(informative - self.pool)) + bool(places))
         return {
             "structure": naming,
             "steps": sending,
-            "noise places": placing_bits(gap_counts(corpus, informative)),
-            "noise symbols": adaptive_bits(noise) + DOUBT * min(len(noise), len(informative)),
+            "noise places": places + placing_bits(gap_counts(corpus, informative)),
+            "noise symbols": symbols + adaptive_bits(noise) + doubt,
         }
 
     def split(self, informative: Subset) -> tuple[float, float]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ChannelModel', 'learn_channel']
 
-# %% ../../nbs/learner/19_model.ipynb #0049d71f
+# %% ../../nbs/learner/19_model.ipynb #e66f80b1
 import copy
 import math
 import random
@@ -20,8 +20,8 @@ import numpy as np
 from ..grammar.grammar import Grammar
 from ..grammar.symbols import END, UNKNOWN, Symbols, as_symbols, write_symbol
 from .cases import RunningCase, Steps, event_chances, noisy_grammar
-from .channel import Channel, ChannelScorer
-from .finding_noise import GuardedSearch, find_noise, rare_symbols
+from .channel import Channel, ChannelScorer, rare_symbols
+from .finding_noise import GuardedSearch, find_noise
 from .logs import Log
 from .predictor import Predictor
 from .readings import LEVELS, USUAL, Readings, refitted

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LONGEST_RULE', 'DEEPEST_RULE', 'LEAST_NAMED', 'sub_activities', 'names_for', 'grammar_of']
 
-# %% ../../nbs/learner/12_naming.ipynb #d69423c5
+# %% ../../nbs/learner/12_naming.ipynb #f78f24a2
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -34,6 +34,7 @@ from activitygrammar.learner.blocks import (
     with_count,
 )
 from .logs import Log, stream_of
+from .slips import pair_counts
 
 # %% ../../nbs/learner/12_naming.ipynb #0680479e
 LONGEST_RULE, DEEPEST_RULE, LEAST_NAMED = 14, 3, 4
@@ -89,22 +90,26 @@ def names_for(steps: Symbols, alphabet: Symbols) -> Iterator[str]:
         yield "_".join([*words, "etc"])
     yield from (f"part_{number}" for number in count(1))
 
-# %% ../../nbs/learner/12_naming.ipynb #e660825a
+# %% ../../nbs/learner/12_naming.ipynb #6ed8689b
 def _in_order(block: Block, log: Log) -> Block:
     stream, size = stream_of(log.weights), len(log.alphabet) + 1
     starts, weights = np.flatnonzero(stream == 0)[:-1], np.repeat(log.counts, log.lengths)
     times = (np.arange(len(weights)) - np.repeat(starts, log.lengths)) * weights
-    counts = np.bincount(stream[:-1], weights, size)
-    onset = np.bincount(stream[:-1], times, size) / counts.clip(1e-9)
+    counts = np.bincount(stream[:-1], weights, size).clip(1e-9)
+    onset = np.bincount(stream[:-1], times, size) / counts
 
-    def rank(part: Block, kind: int) -> float:
-        steps = [inner.symbol for _, inner in paths(part) if inner.kind == STEP]
-        return float(-counts[steps].max() if kind == CHOICE else onset[steps].min())
+    pairs = pair_counts(log)
 
     def ordered(part: Block) -> Block:
         parts = [*map(ordered, part.parts)]
-        if part.kind != SEQUENCE:
-            parts.sort(key=lambda inner: rank(inner, part.kind))
+        steps = {inner: sorted(symbols_of(inner)) for inner in parts}
+        if part.kind not in (SEQUENCE, CHOICE):
+            parts.sort(key=lambda inner: onset[steps[inner]].min())
+            for i in range(1, len(parts)):
+                after = pairs[steps[parts[i - 1]]].sum(axis=0)
+                parts[i:] = sorted(
+                    parts[i:], key=lambda p: -after[steps[p]].sum() / counts[steps[p]].sum()
+                )
         return part._replace(parts=tuple(parts))
 
     return ordered(block)

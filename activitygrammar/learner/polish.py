@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['SWEEPS', 'FAULTS', 'HARM', 'beginning', 'cut_short', 'edits_of', 'polish']
 
-# %% ../../nbs/learner/11_polish.ipynb #24b75ee7
+# %% ../../nbs/learner/11_polish.ipynb #39ba11fa
+from collections import Counter
 from collections.abc import Iterator
 from itertools import permutations
 
@@ -64,7 +65,7 @@ def cut_short(block: Block) -> Block:
         return rebuilt(block, [*block.parts[:-1], cut_short(block.parts[-1])])
     return block
 
-# %% ../../nbs/learner/11_polish.ipynb #3529672c
+# %% ../../nbs/learner/11_polish.ipynb #4f381367
 def _loop_edits(loop: Block) -> Iterator[Block]:
     yield cut_short(loop)
     for symbol in sorted(symbols_of(loop)):
@@ -88,9 +89,16 @@ def _sequence_edits(block: Block) -> Iterator[Block]:
         yield rebuilt(block, [*before, optional(join(SEQUENCE, [required(a), b, *after]))])
 
 
+def _loose_parts(block: Block) -> Iterator[Block]:
+    for part in block.parts:
+        loose = part.kind in (PARALLEL, ANY_ORDER) and part.least == part.most == 1
+        yield from _loose_parts(part) if loose else [part]
+
+
 def _strand_edits(block: Block) -> Iterator[Block]:
     other = PARALLEL if block.kind == ANY_ORDER else ANY_ORDER
     yield rebuilt(block, block.parts, other)
+    yield from (rebuilt(block, _loose_parts(block), kind) for kind in (PARALLEL, ANY_ORDER))
     yield (choice := rebuilt(block, map(required, block.parts), CHOICE))
     yield repeated(choice, 1, MANY)
     for i, part in enumerate(block.parts):
@@ -106,12 +114,41 @@ def _strand_edits(block: Block) -> Iterator[Block]:
             yield rebuilt(block, [join(block.kind, [*rest, earlier]), tail], SEQUENCE)
 
 
+def _factored(choice: Block) -> Iterator[Block]:
+    runs = [p.parts if p.kind == SEQUENCE and p == once(p) else (p,) for p in choice.parts]
+    for end in (0, -1):
+        for shared, times in Counter(run[end] for run in runs).items():
+            rests = [
+                join(SEQUENCE, run[:-1] if end else run[1:]) for run in runs if run[end] == shared
+            ]
+            rest = repeated(join(CHOICE, rests), int(NOTHING not in rests), 1)
+            others = [
+                part for part, run in zip(choice.parts, runs, strict=True) if run[end] != shared
+            ]
+            if times > 1:
+                yield rebuilt(
+                    choice, [*others, join(SEQUENCE, [rest, shared] if end else [shared, rest])]
+                )
+
+
+def _without(block: Block, symbol: int) -> Block:
+    if block.kind == STEP:
+        return NOTHING if block.symbol == symbol else block
+    return rebuilt(block, [_without(part, symbol) for part in block.parts])
+
+
+def _gathered(block: Block) -> Iterator[Block]:
+    holders = Counter(symbol for part in block.parts for symbol in sorted(symbols_of(part)))
+    for symbol in (symbol for symbol, parts in holders.items() if parts > 1):
+        yield join(PARALLEL, [_without(block, symbol), repeated(step(symbol), 0, MANY)])
+
+
 def _pairings(block: Block) -> Iterator[Block]:
     for i, j in permutations(range(len(block.parts)), 2) if 2 < len(block.parts) <= 6 else ():
         rest = [part for k, part in enumerate(block.parts) if k not in (i, j)]
         yield rebuilt(block, [*rest, join(SEQUENCE, [block.parts[i], block.parts[j]])])
 
-# %% ../../nbs/learner/11_polish.ipynb #c8dd62f1
+# %% ../../nbs/learner/11_polish.ipynb #1f7858fd
 def _mends(block: Block, faults: list[Case]) -> Iterator[Block]:
     own = symbols_of(block)
     for before, symbol, after in faults:
@@ -126,13 +163,17 @@ def _mends(block: Block, faults: list[Case]) -> Iterator[Block]:
 
 def edits_of(block: Block, faults: list[Case]) -> list[Block]:
     "What might stand in the place of `block`."
-    edits = [*_recounted(block), *_mends(block, faults), beginning(block)]
+    edits = [*_recounted(block), *_mends(block, faults), *_gathered(block), beginning(block)]
     if block.kind != STEP and block.most > 1:
         edits += _loop_edits(block)
     if block.kind == SEQUENCE:
         edits += _sequence_edits(block)
     elif block.kind == CHOICE:
-        edits += [rebuilt(block, map(optional, block.parts), PARALLEL), *_pairings(block)]
+        edits += [
+            rebuilt(block, map(optional, block.parts), PARALLEL),
+            *_pairings(block),
+            *_factored(block),
+        ]
     elif block.kind != STEP:
         edits += [*_strand_edits(block), *_pairings(block)]
     return [edit for edit in dict.fromkeys(edits) if edit != block]

@@ -59,7 +59,7 @@ def _hedged(events: Ints, weighed: Floats, plain: Floats, hedge: float) -> tuple
         hedge = (1 - RETURN) * hedge * plain[t] / chances[t] + RETURN * HEDGE if event else HEDGE
     return chances, hedge
 
-# %% ../../nbs/learner/17_predictor.ipynb #1928414b
+# %% ../../nbs/learner/17_predictor.ipynb #e6c4d8c8
 MOST_CLASSES, FITTED_CELLS, CHUNK = 102, 600_000, 2048
 
 
@@ -113,7 +113,7 @@ class Predictor:
         tree = Suffixes.of(stream_of(log.weights), counts, size)
         self = cls(log.alphabet, grammar, tree, Weights.plain(classes))
         part = log.thinned(FITTED_CELLS // classes)
-        stream, weights = stream_of(part.weights), weights_of(part)
+        stream, weights = stream_of(part.weights), weights_of(part) / part.counts.min()
         stream, weights = (
             stream[: 2 * FITTED_CELLS // classes],
             weights[: 2 * FITTED_CELLS // classes],
@@ -144,7 +144,7 @@ class Predictor:
         beliefs = self._guide.walk(events.tolist(), past.belief)
         chances = self._guide.rows[beliefs[:-1]]
         np.greater(chances, 0, out=own[0])
-        np.log(chances + (1 - own[0]), out=own[1])
+        np.log(chances + 0.001, out=own[1])
         _remember(events, memory, shared, own[2])
         stream = np.concatenate([past.recent, events])
         row, within = np.empty(len(self.alphabet) + 2), np.empty(len(events))

@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['NEAR_MISSES', 'MOST_AGENDAS', 'STEP_BURDEN', 'COPY_BURDEN', 'MARK_BURDEN', 'LOOP_MARKS', 'SHARED_MARKS',
-           'near_misses', 'marks_in', 'Taste', 'Verdict', 'Trial']
+           'LOOPED_STRAND_MARKS', 'near_misses', 'marks_in', 'Taste', 'Verdict', 'Trial']
 
-# %% ../../nbs/learner/10_trials.ipynb #8ded2f6e
+# %% ../../nbs/learner/10_trials.ipynb #9a8ea195
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -17,7 +17,15 @@ import numpy as np
 from numba import njit
 
 from .agenda import table_of
-from .blocks import ANY_ORDER, PARALLEL, STEP, Block, size_of, symbols_of
+from activitygrammar.learner.blocks import (
+    ANY_ORDER,
+    PARALLEL,
+    SEQUENCE,
+    STEP,
+    Block,
+    size_of,
+    symbols_of,
+)
 from .logs import Case, Log, stream_of
 from ..support.base.arrays import Floats, Ints
 
@@ -135,19 +143,21 @@ def _try(table: Ints, first: Ints, cases: Any, misses: Any, rival: Any, longest:
             return 0 * shares, stuck
     return shares, stuck
 
-# %% ../../nbs/learner/10_trials.ipynb #10b01d66
+# %% ../../nbs/learner/10_trials.ipynb #ad4b67cd
 STEP_BURDEN, COPY_BURDEN, MARK_BURDEN = 0.0005, 0.015, 0.002
-LOOP_MARKS, SHARED_MARKS = 5, 3
+LOOP_MARKS, SHARED_MARKS, LOOPED_STRAND_MARKS = 6, 5, 5
 
 
 @lru_cache(1 << 14)
-def marks_in(block: Block) -> int:
-    "The brackets and counts in `block`, with more for loops and for symbols that strands share."
-    marks = (block.least != 1) + (block.most != 1) + sum(map(marks_in, block.parts))
+def marks_in(block: Block, looped: bool = False) -> int:
+    "The brackets and counts in `block`, with more for loops and for strands that are hard to follow."
+    marks, looped = (block.least != 1) + (block.most != 1), looped or block.most > 1
     if block.kind in (PARALLEL, ANY_ORDER):
         shared = sum(len(symbols_of(part)) for part in block.parts) - len(symbols_of(block))
-        marks += SHARED_MARKS * shared
-    return marks if block.kind == STEP else marks + 1 + LOOP_MARKS * (block.most > 1)
+        marks += SHARED_MARKS * shared + LOOPED_STRAND_MARKS * looped
+    marks += sum(marks_in(part, looped) for part in block.parts)
+    bracket = block.kind != SEQUENCE or block.least != 1
+    return marks if block.kind == STEP else marks + bracket + LOOP_MARKS * (block.most > 1)
 
 
 class Taste(NamedTuple):

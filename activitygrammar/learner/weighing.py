@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['OWN_CUES', 'PENALTY', 'DIFFERENCE_PENALTY', 'STEPS', 'Cues', 'Weights', 'fit_weights']
 
-# %% ../../nbs/learner/16_weighing.ipynb #655bb774
+# %% ../../nbs/learner/16_weighing.ipynb #79c2e3ac
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,8 +14,15 @@ from scipy.optimize import minimize
 
 from ..support.base.arrays import Floats, Ints
 
-# %% ../../nbs/learner/16_weighing.ipynb #57ea6a0f
+# %% ../../nbs/learner/16_weighing.ipynb #696cf4e5
 OWN_CUES = 6
+
+
+def _softmax(scores: Floats) -> Floats:
+    scores -= scores.max(axis=1, keepdims=True)
+    np.exp(np.maximum(scores, -60, out=scores), out=scores)  # no chance is ever quite 0
+    scores /= scores.sum(axis=1, keepdims=True)
+    return scores
 
 
 class Cues(NamedTuple):
@@ -44,10 +52,7 @@ class Weights(NamedTuple):
 
     def chances(self, cues: Cues) -> Floats:
         "The probability of each outcome at each event."
-        scores = cues.shared @ self.shared + np.einsum("kty,ky->ty", cues.own, self.own)
-        scores -= scores.max(axis=1, keepdims=True)
-        np.exp(scores.clip(-60), out=scores)
-        return np.asarray(scores / scores.sum(axis=1, keepdims=True))
+        return _softmax(cues.shared @ self.shared + np.einsum("kty,ky->ty", cues.own, self.own))
 
     def is_sound(self, classes: int) -> bool:
         "Are these usable weights for so many `classes`?"
@@ -56,15 +61,58 @@ class Weights(NamedTuple):
             a.shape == b.shape and a.dtype == b.dtype and abs(a).max() < 1e4 for a, b in pairs
         )
 
-# %% ../../nbs/learner/16_weighing.ipynb #357a1128
-PENALTY, DIFFERENCE_PENALTY, STEPS = 1.0, 10.0, 40
+# %% ../../nbs/learner/16_weighing.ipynb #7ed33d83
+PENALTY, DIFFERENCE_PENALTY, STEPS = 1.0, 10.0, 30
+
+
+def _descend(
+    loss: Callable[[Floats], tuple[float, Floats]], start: Floats, curvature: Floats
+) -> Floats:
+    scale = 1 / np.sqrt(curvature)
+
+    def scaled(point: Floats) -> tuple[float, Floats]:
+        nats, slope = loss(start + point * scale)
+        return nats, slope * scale
+
+    found = minimize(
+        scaled, 0 * start, jac=True, method="L-BFGS-B", options={"maxiter": STEPS, "ftol": 1e-4}
+    )
+    return np.asarray(start + found.x * scale)
+
+
+def _errors(chances: Floats, outcomes: Ints, counts: Floats) -> tuple[float, Floats]:
+    "The negative log likelihood, and its slope by each score."
+    came = np.arange(len(outcomes)), outcomes
+    nats = -counts @ np.log(chances[came], dtype=float)
+    chances[came] -= 1
+    chances *= counts[:, None]
+    return float(nats), chances
+
+
+def _curvatures(cues: Cues, chances: Floats, counts: Floats) -> tuple[Floats, Floats]:
+    centred = cues.own - np.einsum("kty,ty->kt", cues.own, chances)[:, :, None]
+    weighed = counts[:, None] * chances
+    return (cues.shared**2).T @ (weighed * (1 - chances)), np.einsum(
+        "kty,ty->ky", centred**2, weighed
+    )
+
+
+def _common_weights(cues: Cues, outcomes: Ints, counts: Floats) -> Floats:
+    plain, flat = Weights.plain(cues.own.shape[2]), cues.own.reshape(OWN_CUES, -1)
+
+    def loss(point: Floats) -> tuple[float, Floats]:
+        scores = (plain.own[:, 0] + point.astype(np.float32)) @ flat
+        nats, errors = _errors(_softmax(scores.reshape(len(outcomes), -1)), outcomes, counts)
+        return nats + PENALTY * point @ point / 2, flat @ errors.ravel() + PENALTY * point
+
+    _, curvature = _curvatures(cues, plain.chances(cues), counts)
+    return _descend(loss, np.zeros(OWN_CUES), PENALTY + curvature.sum(axis=1))
 
 
 def fit_weights(cues: Cues, outcomes: Ints, counts: Floats) -> Weights:
     "The most probable weights, if each of `outcomes` came `counts` times."
-    plain, came = Weights.plain(cues.own.shape[2]), (np.arange(len(outcomes)), outcomes)
-    times, sizes = counts[:, None].astype(np.float32), [plain.shared.size, plain.own.size, OWN_CUES]
-    penalties = np.repeat([PENALTY, DIFFERENCE_PENALTY, PENALTY], sizes)
+    plain, counts = Weights.plain(cues.own.shape[2]), counts.astype(np.float32)
+    sizes = [plain.shared.size, plain.own.size, OWN_CUES]
 
     def weights_at(point: Floats) -> Weights:
         shared, differences, common = np.split(point.astype(np.float32), np.cumsum(sizes[:2]))
@@ -74,24 +122,12 @@ def fit_weights(cues: Cues, outcomes: Ints, counts: Floats) -> Weights:
     def summed(shared: Floats, own: Floats) -> Floats:
         return np.concatenate([shared.ravel(), own.ravel(), own.sum(axis=1)])
 
-    start = plain.chances(cues)
-    centred = cues.own - np.einsum("kty,ty->kt", cues.own, start)[:, :, None]
-    curvature = summed(
-        (cues.shared**2).T @ (times * start * (1 - start)),
-        np.einsum("kty,ty->ky", centred**2, times * start),
-    )
-    scale = 1 / np.sqrt(penalties + curvature)
-
-    def loss(scaled: Floats) -> tuple[float, Floats]:
-        point = scaled * scale
-        errors = weights_at(point).chances(cues)
-        nats = penalties @ point**2 / 2 - counts @ np.log(errors[came], dtype=float)
-        errors[came] -= 1
-        errors *= times
+    def loss(point: Floats) -> tuple[float, Floats]:
+        nats, errors = _errors(weights_at(point).chances(cues), outcomes, counts)
         slope = summed(cues.shared.T @ errors, np.einsum("kty,ty->ky", cues.own, errors))
-        return float(nats), (slope + penalties * point) * scale
+        return float(nats + penalties @ point**2 / 2), slope + penalties * point
 
-    options = {"maxiter": STEPS, "ftol": 1e-5}
-    return weights_at(
-        minimize(loss, 0 * scale, jac=True, method="L-BFGS-B", options=options).x * scale
-    )
+    start = np.append(np.zeros(sum(sizes[:2])), _common_weights(cues, outcomes, counts))
+    penalties = np.repeat([PENALTY, DIFFERENCE_PENALTY, PENALTY], sizes)
+    curvature = summed(*_curvatures(cues, weights_at(start).chances(cues), counts))
+    return weights_at(_descend(loss, start, penalties + curvature))
