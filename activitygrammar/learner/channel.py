@@ -57,7 +57,7 @@ def placing_bits(gaps: Ints) -> float:
     first = gaps[AFTER_STEP] + (gaps[OPENING] if gaps[OPENING, 1] else 0)
     return 1 + sum(map(adaptive_bits, (first, gaps[AFTER_ONE], gaps[AFTER_MORE])))
 
-# %% ../../nbs/learner/04_channel.ipynb #af4d0152
+# %% ../../nbs/learner/04_channel.ipynb #50f03fcc
 STRAND_SYMBOLS, STRAND_EVENTS, STRAND_PRICE, FEE = 100, 20_000, 6.0, 12
 
 
@@ -90,15 +90,34 @@ class StrandCode:
         present = answer_bits((empty, len(self.gaps) - 1 - empty, 0), STRAND_PRICE)
         return self.scale * float(joints.sum() + self.leaves[kept].sum() + present)
 
-    def has_a_place(self, symbol: str, steps: Subset) -> bool:
-        "Is `symbol` cheaper among the `steps` as a strand than as noise?"
+    def _as_noise(self, symbol: str, steps: Subset) -> float:
         stream = self.stream[self._marks(steps | {symbol})[self.stream]]
         offsets = np.flatnonzero(stream == 0)
         offsets -= np.arange(len(offsets))
         events, weights = stream[stream > 0].astype(np.int32), np.ones(len(offsets) - 1, np.int64)
-        as_noise = placing_bits(_gaps(events, offsets, weights, self._marks(steps)))
+        return placing_bits(_gaps(events, offsets, weights, self._marks(steps))) - FEE
+
+    def has_a_place(self, symbol: str, steps: Subset) -> bool:
+        "Is `symbol` cheaper among the `steps` as a strand than as noise?"
         as_strand = (self.bits(steps | {symbol}) - self.bits(steps)) / self.scale
-        return symbol in self.alphabet and as_strand + FEE < as_noise
+        return symbol in self.alphabet and as_strand < self._as_noise(symbol, steps)
+
+    def keeps_pace(self, symbol: str, steps: Subset) -> bool:
+        "Is it cheaper if its count in each case is told from another step's, as within a loop?"
+        if symbol not in self.alphabet:
+            return False
+        counts = np.zeros((len(self.alphabet) + 1, len(self.gaps)), np.int64)
+        np.add.at(counts, (self.stream, np.cumsum(self.stream == 0) - 1), 1)
+        own, others = (
+            counts[self.alphabet.index(symbol) + 1, :-1],
+            counts[1:, :-1][self._marks(steps)[1:]],
+        )
+        n, factorials = others.sum(axis=0), np.log2(np.arange(len(self.stream)).clip(1)).cumsum()
+        places = (factorials[n + own] - factorials[n] - factorials[own]).sum()
+        gaps = [own - other for other in others]
+        tables = [np.bincount(np.where(gap > 0, 2 * gap - 1, -2 * gap)) for gap in gaps]
+        told = min(map(adaptive_bits, tables), default=np.inf)
+        return bool(places + told + FEE < self._as_noise(symbol, steps))
 
 # %% ../../nbs/learner/04_channel.ipynb #a1aafe1b
 DOUBT, RARE, POOLED, JUDGED_ALONE, CROWD = 24, 12, 60, 100, 50

@@ -77,7 +77,7 @@ def _search(
     scores = {_with_pool(pool, subset): bits for subset, bits in found.scores.items()}
     return Search(alphabet, scores, "local" if pool else found.method, noise, keep, pool)
 
-# %% ../../nbs/learner/05_finding_noise.ipynb #284f5c22
+# %% ../../nbs/learner/05_finding_noise.ipynb #793b46f2
 def find_noise(
     scorer: ChannelScorer, noise: Iterable[str] = (), keep: Iterable[str] = ()
 ) -> GuardedSearch:
@@ -94,6 +94,7 @@ def find_noise(
         suspects = frozenset(alphabet) - found.best - noise - pool
         landmarks = {s for s in suspects if is_landmark(corpus, s, found.best)}
         beside = {s for s in suspects - scorer.beside if scorer.strands.has_a_place(s, found.best)}
+        landmarks |= {s for s in suspects - beside if scorer.strands.keeps_pace(s, found.best)}
         if not (landmarks or beside):
             break
         protected, scorer.beside = protected | landmarks, scorer.beside | beside

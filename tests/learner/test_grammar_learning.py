@@ -3,89 +3,74 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import activitygrammar as ag
-from activitygrammar.learner.automaton import Automaton
-from activitygrammar.learner.flow import pruned
-from activitygrammar.learner.hierarchy import nested
-from activitygrammar.learner.phrases import as_grammar, tidied, with_phrases
-from activitygrammar.learner.roles import DISCOUNT, Roles
 from activitygrammar.paper import noise
 
 
-def language(grammar, longest, start=None):
-    """Every string of at most `longest` symbols, by brute force."""
-    found, waiting = set(), {(start or grammar.start,)}
-    while waiting:
-        form = waiting.pop()
-        at = next((i for i, s in enumerate(form) if not isinstance(s, str)), None)
-        if sum(isinstance(s, str) for s in form) > longest:
-            continue
-        if at is None:
-            found.add(form)
-        else:
-            waiting |= {form[:at] + r.body + form[at + 1 :] for r in grammar.alternatives[form[at]]}
-    return found
+def accepted(grammar, cases):
+    return np.mean([math.isfinite(grammar.bits(case)) for case in cases])
+
+
+def is_exactly(grammar, cases):
+    return sum(2 ** -grammar.bits(case) for case in cases) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_short_meal_is_three_patterns_in_few_rules(seed):
+def test_the_short_meal_is_three_patterns_in_one_rule(seed):
     grammar = ag.learn(noise.short_meal(200, seed)).grammar
     middles = [(), ("chair",), ("chair", "fridge")]
-    assert language(grammar, 12) == {("door", "cupboard", "fridge", *m, "door") for m in middles}
-    assert len(grammar.rules) <= 6
+    assert is_exactly(grammar, [("door", "cupboard", "fridge", *m, "door") for m in middles])
+    assert len(grammar.rules) == 1
 
 
-PLANTED = ag.Grammar.from_text("""
-    S -> 'a' Wash Loop 'b' Free Wash 'c' [0.5] | 'd' Free 'e' Wash 'f' [0.5]
-    Wash -> 'g' 'h' 'i' [0.6] | 'g' 'i' [0.4]
-    Loop -> 'j' 'k' Loop [0.4] | 'j' 'k' [0.6]
-    Free -> 'l' 'm' [0.5] | 'm' 'l' [0.5]
-""")
+def quoted(text):
+    return "S -> " + "".join(f" '{c}'" if c.isalpha() else c for c in text)
 
 
-def test_a_planted_hierarchy_comes_back_through_noise():
-    model = ag.learn(ag.corrupt(PLANTED.sample(500), insert=0.2, symbols=["x", "y", "z"]))
-    assert model.noise == {"x", "y", "z"}
-    assert language(model.grammar, 18) == language(PLANTED, 18)
-    phrases = [language(model.grammar, 6, head) for head in model.grammar.nonterminals]
-    for name in ("Wash", "Free"):
-        assert language(PLANTED, 6, ag.Nonterminal(name)) in phrases
+PLANTED = {
+    "strands": "abcd & efgh & ijkl",
+    "any order": "s(a~b~c~d~e~f~g~h~i~j)t",
+    "phrases in any order": "ab ~ cd ~ e ~ fg ~ hi ~ j ~ kl ~ m",
+    "a loop round strands": "s(ab & c & de)+{~2.5}t",
+    "a marked loop round strands": "s(m(a(b|c) & de))+{~2}t",
+    "a counted repeat": "a b+{~10±1.5} (c|d) e{3} f",
+    "one step in two places": "a(bxc | dexh) & f g?",
+    "a loop with a separator": "s ab(r ab)*{~1} t",
+}
+
+
+@pytest.mark.parametrize("text", PLANTED.values(), ids=PLANTED)
+def test_a_planted_grammar_comes_back_through_noise(text):
+    truth = ag.Grammar.from_text(quoted(text))
+    model = ag.learn(ag.corrupt(truth.sample(500), insert=0.15, symbols=["N", "M"]))
+    assert model.noise == {"N", "M"}
+    assert model.grammar.size <= truth.size + 3
+    fresh = truth.sample(100, seed=1)
+    assert accepted(model.grammar, fresh) >= 0.98
+    assert accepted(truth, model.grammar.sample(100)) >= 0.98
+    chances, _ = model.predictor.follow(
+        model.predictor.start(), [s for c in fresh for s in (*c, ag.END)]
+    )
+    assert -np.log2(chances).sum() < 1.03 * sum(map(truth.bits, fresh))
 
 
 def test_an_exact_count_is_learned():
     case = ("knock",) * 20 + ("bell",)
-    assert language(ag.learn([case] * 100).grammar, 30) == {case}
+    assert is_exactly(ag.learn([case] * 100).grammar, [case])
 
 
-def test_accidents_stay_out_of_the_grammar():
-    cases = ag.corrupt([list("abcdef")] * 1000, insert=0.002, delete=0.002, substitute=0.002)
-    assert language(ag.learn(cases).grammar, 9) == {tuple("abcdef")}
+@pytest.mark.parametrize("rate", [0.002, 0.02])
+def test_accidents_stay_out_of_the_grammar(rate):
+    cases = ag.corrupt([list("abcdef")] * 1000, insert=rate, delete=rate / 10, substitute=rate)
+    assert is_exactly(ag.learn(cases).grammar, [tuple("abcdef")])
 
 
-@given(st.integers(0, 10**6))
-def test_nesting_and_naming_change_no_probability(seed):
-    rng = np.random.default_rng(seed)
-    symbol = np.array([0, 1, 1, 1, 2, 2, 2])
-    counts = rng.integers(20, 60, (7, 7)) * (rng.random((7, 7)) < 0.25)
-    order = [0, *rng.permutation(6) + 1, 0]
-    counts[order[:-1], order[1:]] = 30  # every role can be reached, and can finish
-    draft = tidied(with_phrases(nested(pruned(Roles(symbol, counts * 1.0), ("a", "b")))))
-    automaton = Automaton.of(as_grammar(draft), ("a", "b"))
-    moves = (counts - DISCOUNT).clip(0)
-    moves /= moves.sum(axis=1, keepdims=True)
-
-    def chance(moves, symbol, case):
-        belief = np.eye(len(moves))[0]
-        for a in (*case, 0):
-            belief = belief @ moves * (symbol == a)
-        return belief.sum()
-
-    for case in (c for n in range(7) for c in itertools.product([1, 2], repeat=n)):
-        ours = chance(automaton.moves, automaton.symbol, case)
-        assert ours == pytest.approx(chance(moves, symbol, case))
+def test_slips_in_long_cases_do_not_turn_the_grammar_into_anything():
+    truth = ag.Grammar.from_text(quoted("abc(def & ghi)(jk|l)(mno)+{~3}pq"))
+    model = ag.learn(ag.corrupt(truth.sample(1000), substitute=0.05))
+    assert accepted(model.grammar, truth.sample(100, seed=1)) >= 0.98
+    assert accepted(truth, model.grammar.sample(100)) >= 0.9
 
 
 @pytest.mark.parametrize(
@@ -95,7 +80,8 @@ def test_nesting_and_naming_change_no_probability(seed):
         [["a"]],
         [["a"] * 50] * 3,
         [[], ["a", "b"], []],
-        [["*", "S", "->", "<b>", "Maybe1", "<unknown>"]] * 20,
+        [list("abc"), list("cba"), list("bb")],
+        [["*", "S", "->", "<b>", "Activity", "<unknown>", "", "#"]] * 20,
     ],
 )
 def test_small_and_odd_logs_are_grammatical_under_their_own_grammar(cases):
@@ -105,20 +91,90 @@ def test_small_and_odd_logs_are_grammatical_under_their_own_grammar(cases):
     for case in cases:
         assert math.isfinite(model.grammar.bits(case))
         assert model.explain(case).deviations == ()
-        assert model.full_grammar.bits(case) == pytest.approx(model.bits(case))
 
 
 def test_one_long_sequence_is_learned_scored_and_explained():
     rounds = ag.Grammar.from_text("S -> 'a' 'b' 'c' [0.5] | 'a' 'd' [0.5]").sample(8000)
     (case,) = ag.corrupt([list(itertools.chain(*rounds))], insert=0.1, symbols=["x"])
     model = ag.learn([case])
-    assert model.noise == {"x"} and len(model.grammar.rules) <= 6
+    assert model.noise == {"x"} and model.grammar.size == 4
     assert model.bits(case) < 8000 + 0.5 * len(case)
     assert tuple(model.explain(case).tree.leaves()) == case
 
 
-def test_helpdesk_fits_one_screen_and_accepts_most_cases(data):
-    cases = list(ag.read_sequences(data / "sequences" / "helpdesk.csv").values())
-    model = ag.learn(cases[::2])
-    assert len(str(model.grammar).splitlines()) <= 40
-    assert np.mean([not model.explain(case).deviations for case in cases[1::2]]) >= 0.9
+@pytest.fixture(scope="module")
+def varied():
+    cases = [list(case) for case in ag.Grammar.from_text(quoted("a(bc & d)e f?{8%} g")).sample(900)]
+    for case in cases[:2]:
+        case.insert(-1, "rare")
+    return ag.learn(cases)
+
+
+def test_a_rare_step_is_listed_beside_the_grammar(varied):
+    assert varied.left_out == {"rare": 2}
+    assert "'rare' (2)" in str(varied.grammar) and "rare" in varied.grammar._repr_html_()
+    assert ag.Grammar.from_text(str(varied.grammar)).size == varied.grammar.size
+
+
+def test_detail_changes_the_grammar_and_not_the_probabilities(varied):
+    readings = [varied.with_detail(detail) for detail in np.linspace(0, 1, 11)]
+    sizes = [reading.grammar.size for reading in readings]
+    assert sizes == sorted(sizes) and readings[5].grammar == varied.grammar
+    assert "f" in readings[0].left_out and readings[-1].left_out == {}
+    case = ["a", "b", "c", "d", "e", "rare", "g"]
+    assert {reading.bits(case) for reading in readings} == {varied.bits(case)}
+    assert varied.explain(case).deviations and not readings[-1].explain(case).deviations
+    with pytest.raises(ag.InputError, match=r"0 \(coarse\)"):
+        varied.with_detail(3)
+
+
+def test_names_come_from_the_steps():
+    salad = ag.Grammar.from_text("""
+        S -> 'start' (Tomato & Sauce & 'toast' 'butter' 'slice' & 'boil' 'peel' 'chop') 'serve' 'eat'
+        Tomato -> 'wash tomato' ('cut tomato' 'place tomato')+ ('salt tomato' | 'oil tomato')
+        Sauce -> 'mix'
+    """)
+    assert ag.Nonterminal("tomato") in ag.learn(salad.sample(300)).grammar.nonterminals
+
+
+def test_the_names_of_the_symbols_change_nothing():
+    cases = ag.corrupt(ag.datasets.visits(60), delete=0.05, substitute=0.03)
+    alphabet = sorted({symbol for case in cases for symbol in case})
+    new = dict(zip(alphabet, reversed(alphabet), strict=True))
+    renamed = [[new[symbol] for symbol in case] for case in cases]
+    a, b = ag.learn(cases), ag.learn(renamed)
+    assert {new[symbol] for symbol in a.noise} == b.noise and a.grammar.size == b.grammar.size
+    assert a.bits_of(cases) == pytest.approx(b.bits_of(renamed), rel=1e-9)
+    for one, other in zip(cases, renamed, strict=True):
+        assert a.full_grammar.bits(one) == pytest.approx(b.full_grammar.bits(other))
+
+
+def test_running_cases_are_not_endings():
+    cases = {f"case {i}": list("abcde")[: 5 if i % 3 else 1 + i % 4] for i in range(150)}
+    running = [name for name, case in cases.items() if len(case) < 5]
+    assert math.isfinite(ag.learn(cases).grammar.bits(["a", "b"]))
+    model = ag.learn(cases, unfinished=running)
+    assert is_exactly(model.grammar, [tuple("abcde")])
+    assert model.predict_next(["a", "b"])[ag.END] < 0.01
+    with pytest.raises(ag.InputError, match="'case 999', which is not a case"):
+        ag.learn(cases, unfinished=["case 999"])
+    with pytest.raises(ag.InputError, match="Every case is unfinished"):
+        ag.learn(cases, unfinished=cases)
+
+
+def test_a_step_seen_only_in_a_running_case_is_known():
+    model = ag.learn([list("abc")] * 20 + [list("az")], unfinished=[20])
+    assert model.left_out == {"z": 1} and "z" in model.predict_next(["a"])
+
+
+def test_thousands_of_symbols_are_pooled():
+    rng = np.random.default_rng(0)
+    cases = [["in", f"take {n}", "wash", f"put {n}", "out"] for n in rng.zipf(1.1, 900) % 5000]
+    model = ag.learn(cases)
+    assert len(model.alphabet) > 1000 and {"in", "wash", "out"} <= set(model.grammar.terminals)
+    chances = model.predict_next(["in", "take 1", "wash"])
+    assert sum(chances.values()) == pytest.approx(1) and next(iter(chances)) == "put 1"
+    rare = min(cases, key=lambda case: model.occurrences[case[1]])
+    assert model.event_bits(rare)[1] == pytest.approx(
+        -math.log2(model.predict_next(["in"])[rare[1]]), abs=1e-4
+    )

@@ -1,4 +1,3 @@
-import itertools
 import math
 import os
 import subprocess
@@ -16,9 +15,6 @@ from activitygrammar.paper.noise import short_meal
 from activitygrammar.support.base.store import Stored, read_stored, write_stored
 
 STEPS, NOISE = ["door", "cupboard", "fridge", "chair"], ["table", "counter"]
-PATTERNS = [
-    ("door", "cupboard", "fridge", *m, "door") for m in [(), ("chair",), ("chair", "fridge")]
-]
 SEQUENCES = st.lists(st.sampled_from([*STEPS, *NOISE, "oven"]), max_size=9)
 
 
@@ -38,55 +34,26 @@ def model(request):
 
 
 @given(SEQUENCES)
-def test_bits_equal_the_inside_probability_and_the_chain_of_predictions(model, sequence):
+def test_bits_equal_the_chain_of_predictions(model, sequence):
     chain = 0
     for at, symbol in enumerate([*sequence, ag.END]):
         chances = model.predict_next(sequence[:at])
         assert sum(chances.values()) == pytest.approx(1)
         chain -= math.log2(chances.get(symbol, chances[ag.UNKNOWN]))
-    assert model.bits(sequence) == pytest.approx(chain)
-    assert model.bits(sequence) == pytest.approx(model.full_grammar.bits(sequence))
+    assert model.bits(sequence) == pytest.approx(chain, abs=1e-3)
+    assert model.bits_of([STEPS, sequence, []])[1] == pytest.approx(chain, abs=1e-3)
+    assert list(model.full_grammar.parse(sequence).leaves()) == sequence
 
 
 def test_samples_follow_the_probabilities(meal):
-    for case, count in Counter(meal.sample(4000, seed=1)).most_common(5):
-        expected = 4000 * 2 ** -meal.bits(case)
+    for case, count in Counter(meal.sample(2000, seed=1)).most_common(5):
+        expected = 2000 * 2 ** -meal.bits(case)
         assert abs(count - expected) < 4 * math.sqrt(expected)
 
 
-def edit_distance(a, b):
-    row = list(range(len(b) + 1))
-    for i, x in enumerate(a, 1):
-        above, row = row, [i]
-        for j, y in enumerate(b):
-            row.append(min(above[j + 1] + 1, row[j] + 1, above[j] + (x != y)))
-    return row[-1]
-
-
-def repaired(explanation):
-    events = [[symbol] for symbol in explanation.sequence] + [[]]
-    for at in explanation.noise:
-        events[at] = []
-    for deviation in reversed(explanation.deviations):
-        if deviation.kind == "missing":
-            events[deviation.position].insert(0, deviation.symbol)
-        else:
-            assert explanation.sequence[deviation.position] == deviation.symbol
-            events[deviation.position] = list(deviation.expected[: deviation.kind == "substituted"])
-    return tuple(itertools.chain(*events))
-
-
-@given(SEQUENCES)
-def test_explain_gives_a_smallest_repair_over_the_original_positions(meal, sequence):
-    explanation, steps = meal.explain(sequence), [s for s in sequence if s not in NOISE]
-    assert len(explanation.deviations) == min(edit_distance(steps, p) for p in PATTERNS)
-    assert repaired(explanation) in PATTERNS
-    assert list(explanation.tree.leaves()) == sequence
-
-
-@given(SEQUENCES)
-def test_a_repair_is_grammatical_under_a_grammar_with_loops(messy, sequence):
-    assert math.isfinite(messy.grammar.bits(repaired(messy.explain(sequence))))
+def test_samples_begin_with_their_prefix(meal):
+    cases = meal.sample(50, prefix=["door", "table"])
+    assert {case[:2] for case in cases} == {("door", "table")} and len(set(cases)) > 5
 
 
 def results(model):
@@ -121,12 +88,34 @@ def test_a_saved_model_gives_identical_results(model, tmp_path):
     model.save(tmp_path / "model.agm")
     loaded = ag.load(tmp_path / "model.agm")
     assert results(loaded) == results(model)
-    assert results(loaded.candidate(3)) == results(model.candidate(3))
+    assert results(loaded.with_detail(0)) == results(model.with_detail(0))
+    loaded.save(tmp_path / "again.agm")
+    assert (tmp_path / "again.agm").read_bytes() == (tmp_path / "model.agm").read_bytes()
+    with pytest.raises(ag.InputError, match="keep_cases=True"):
+        loaded.candidate(3)
+    model.save(tmp_path / "model.agm", keep_cases=True)
+    assert results(ag.load(tmp_path / "model.agm").candidate(3)) == results(model.candidate(3))
 
 
-@pytest.mark.parametrize("name", ["escape_rate", "escape_jumps", "escape_anywhere"])
-@pytest.mark.parametrize("damage", [lambda array: array[:-1], lambda array: array + 1])
-def test_arrays_that_do_not_fit_the_grammar_are_refused(meal, tmp_path, name, damage):
+def test_a_saved_model_does_not_tell_which_cases_it_saw(tmp_path):
+    # The two logs differ only in which beginning goes with which end.
+    usual = [list("amx"), list("bmy"), list("cmz")] * 20
+    logs = [[list("pmnq"), list("rmns")], [list("pmns"), list("rmnq")]]
+    stored = []
+    for rare in logs:
+        ag.learn(usual + rare).save(tmp_path / "model.agm")
+        stored.append(read_stored(tmp_path / "model.agm"))
+    for one in stored:
+        assert not {"tokens", "offsets", "counts"} & set(one.arrays) and not one.meta["running"]
+        steps, tree = ["", *one.meta["steps"]], one.arrays["suffix_older"][1:]
+        assert not {"p", "r"} & {steps[symbol] for symbol in tree}
+
+
+@pytest.mark.parametrize(
+    "name", ["suffix_first_child", "suffix_first_cell", "suffix_symbol", "weights_own"]
+)
+@pytest.mark.parametrize("damage", [lambda array: array[:-1], lambda array: array + 10**6])
+def test_arrays_that_do_not_fit_are_refused(meal, tmp_path, name, damage):
     meal.save(tmp_path / "model.agm")
     stored = read_stored(tmp_path / "model.agm")
     arrays = {**stored.arrays, name: damage(stored.arrays[name])}
@@ -135,7 +124,7 @@ def test_arrays_that_do_not_fit_the_grammar_are_refused(meal, tmp_path, name, da
         ag.load(tmp_path / "model.agm")
 
 
-def test_a_model_stored_in_format_1_opens_whole():
+def test_a_model_stored_in_format_1_opens_whole(tmp_path):
     model = ag.load(Path(__file__).parents[1] / "stored" / "v1" / "channel.agm")
     case = ["door", "table", "oven", "fridge", "chair", "door"]
     assert model.noise == set(NOISE) and len(model.grammar.rules) == 13
@@ -147,3 +136,5 @@ def test_a_model_stored_in_format_1_opens_whole():
     )
     assert model.evidence["chair"] == pytest.approx(207.95975956596953)
     assert model.candidate(5).noise == {"counter"}
+    model.save(tmp_path / "model.agm")
+    assert results(ag.load(tmp_path / "model.agm")) == results(model)

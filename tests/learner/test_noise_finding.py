@@ -68,6 +68,18 @@ def test_a_filler_that_opens_every_case_is_not_noise():
     assert noise_of(ag.corrupt(opened, insert=0.1, symbols=["x"], seed=1)) == {"x"}
 
 
+@pytest.mark.parametrize(("cases", "symbols"), [(200, 100), (200, 300), (1000, 100)])
+def test_noise_spread_over_many_rare_symbols_is_judged_together(cases, symbols):
+    labels = [f"label {i}" for i in range(symbols)]
+    model = ag.learn(ag.corrupt(noise.short_meal(cases, 0), insert=0.1, symbols=labels))
+    assert model.informative == {"door", "cupboard", "fridge", "chair"}
+    assert model.grammar.size == 6 and min(model.evidence.values()) > 0
+
+
+def test_many_rare_steps_with_a_place_are_not_noise():
+    assert noise_of([["in", f"form {i % 80}", "sign", "out"] for i in range(240)]) == set()
+
+
 def test_a_rare_symbol_is_reported_and_kept():
     cases = [list("abc")] * 50 + [list("axbc"), list("abxc"), list("xabc")]
     model = ag.learn(cases)
