@@ -65,7 +65,7 @@ def cut_short(block: Block) -> Block:
         return rebuilt(block, [*block.parts[:-1], cut_short(block.parts[-1])])
     return block
 
-# %% ../../nbs/learner/11_polish.ipynb #4f381367
+# %% ../../nbs/learner/11_polish.ipynb #41ead1bc
 def _loop_edits(loop: Block) -> Iterator[Block]:
     yield cut_short(loop)
     for symbol in sorted(symbols_of(loop)):
@@ -144,9 +144,18 @@ def _gathered(block: Block) -> Iterator[Block]:
 
 
 def _pairings(block: Block) -> Iterator[Block]:
-    for i, j in permutations(range(len(block.parts)), 2) if 2 < len(block.parts) <= 6 else ():
+    for i, j in permutations(range(len(block.parts)), 2):
+        a, b = block.parts[i], block.parts[j]
+        pairs = [join(SEQUENCE, [a, b])] if 2 < len(block.parts) <= 6 else []
+        if (
+            a.kind == b.kind == STEP
+            and a.least
+            and min(a.most, b.most) > 1
+            and len(block.parts) <= 20
+        ):
+            pairs.append(repeated(join(SEQUENCE, [once(a), optional(b)]), 1, MANY))
         rest = [part for k, part in enumerate(block.parts) if k not in (i, j)]
-        yield rebuilt(block, [*rest, join(SEQUENCE, [block.parts[i], block.parts[j]])])
+        yield from (rebuilt(block, [*rest, pair]) for pair in pairs)
 
 # %% ../../nbs/learner/11_polish.ipynb #1f7858fd
 def _mends(block: Block, faults: list[Case]) -> Iterator[Block]:

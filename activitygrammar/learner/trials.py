@@ -143,18 +143,19 @@ def _try(table: Ints, first: Ints, cases: Any, misses: Any, rival: Any, longest:
             return 0 * shares, stuck
     return shares, stuck
 
-# %% ../../nbs/learner/10_trials.ipynb #ad4b67cd
+# %% ../../nbs/learner/10_trials.ipynb #0091a82c
 STEP_BURDEN, COPY_BURDEN, MARK_BURDEN = 0.0005, 0.015, 0.002
 LOOP_MARKS, SHARED_MARKS, LOOPED_STRAND_MARKS = 6, 5, 5
 
 
 @lru_cache(1 << 14)
-def marks_in(block: Block, looped: bool = False) -> int:
+def marks_in(block: Block, looped: bool = False) -> float:
     "The brackets and counts in `block`, with more for loops and for strands that are hard to follow."
-    marks, looped = (block.least != 1) + (block.most != 1), looped or block.most > 1
+    marks, looped = float(block.least != 1) + (block.most != 1), looped or block.most > 1
     if block.kind in (PARALLEL, ANY_ORDER):
         shared = sum(len(symbols_of(part)) for part in block.parts) - len(symbols_of(block))
         marks += SHARED_MARKS * shared + LOOPED_STRAND_MARKS * looped
+        marks += len(block.parts) / 2 + len(symbols_of(block)) / 10
     marks += sum(marks_in(part, looped) for part in block.parts)
     bracket = block.kind != SEQUENCE or block.least != 1
     return marks if block.kind == STEP else marks + bracket + LOOP_MARKS * (block.most > 1)
