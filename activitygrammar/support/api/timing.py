@@ -21,7 +21,12 @@ from ..shared.model import Model
 from ...uses.timeline import Timeline
 from ...uses.timing import Timing, fit_timing
 
-# %% ../../../nbs/support/api/04b_timing.ipynb #7f5951c1
+# %% ../../../nbs/support/api/04b_timing.ipynb #723000e0
+def _is_read(events: pd.DataFrame) -> bool:
+    named = all(list(events).count(name) == 1 for name in ("case", "activity", "time"))
+    return named and events["time"].dtype.kind in "iufmM"
+
+
 def _running(line: Timeline, unfinished: Iterable[Any]) -> set[str]:
     one = isinstance(unfinished, str) or not isinstance(unfinished, Iterable)
     names = set(map(str, [unfinished] if one else unfinished))
@@ -47,7 +52,7 @@ def learn_timing(
     check_count(seed, "seed")
     if model is not None and not isinstance(model, Model):
         raise InputError(f"model must be what learn returns, not a {type(model).__name__}.")
-    if not (isinstance(events, pd.DataFrame) and {"case", "activity", "time"} <= set(events)):
+    if not (isinstance(events, pd.DataFrame) and _is_read(events)):
         events = read_events(events)
     line = Timeline.of(events)
     running = _running(line, unfinished)

@@ -1,0 +1,274 @@
+"""Waits against planted ones, forecasts that cannot see ahead, and timings that save and load."""
+
+import dataclasses
+import zipfile
+from xml.etree import ElementTree
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.ensemble import RandomForestRegressor
+
+import activitygrammar as ag
+from activitygrammar.grammar.pictures.railroad import svg_of
+from activitygrammar.support.base.store import read_stored, write_stored
+from activitygrammar.uses import remaining
+from activitygrammar.uses.timeline import DRINK, WORK, Timeline, length_text, timed_visits
+from activitygrammar.uses.waits import measure
+
+MINUTE = pd.Timedelta(minutes=1)
+
+
+@pytest.fixture(scope="module")
+def events():
+    return timed_visits(200)
+
+
+@pytest.fixture(scope="module")
+def model(events):
+    return ag.learn(events)
+
+
+@pytest.fixture(scope="module")
+def timing(events, model):
+    return ag.learn_timing(events, model)
+
+
+def log_of(*cases):
+    "Events from text such as 'a0 b5', which is a at time 0 and b at time 5."
+    rows = [(i, word[0], int(word[1:])) for i, case in enumerate(cases) for word in case.split()]
+    return pd.DataFrame(rows, columns=["case", "activity", "time"])
+
+
+@pytest.mark.parametrize(
+    ("body", "case", "expected"),
+    [
+        ("'s' ('a' 'b' & 'x') 'e'", "s0 a1 x8 b9 e11", "sa1 sx8 ab8 be2"),
+        ("'s' ('a' 'b' & 'x') 'e'", "s0 a1 b3 x8 e11", "sa1 ab2 sx8 xe3"),
+        ("'a' 'b' & 'x' 'y'", "a0 b2 x5 y6", "ab2 ax5 xy1"),  # no step before the fork
+        ("('a' & 'b')+", "a0 b4 a5 b7", "ab4 ba1 bb3"),  # a round waits for the last one
+        ("'s' ('a' ('b' & 'c') & 'x')", "s0 a1 b2 x3 c7", "sa1 ab1 sx3 ac6"),
+        ("'s' ('a' ~ 'b')", "s0 b2 a7", "sb2 ba5"),  # any order is not side by side
+        ("'s' ('a' 'b' & 'x') 'e'", "s0 a1 n2 b9 x9 e11", "sa1 ab8 sx9 xe2"),  # noise
+        ("'s' ('a' 'b' & 'x') 'e'", "s0 a1 x2 a3 b9 e11", "sa1 sx2 aa2 ab6 be2"),  # done twice
+        ("'s' ('a' 'b' & 'x') 'e'", "s0 x2 b9 e11", "sx2 sb9 be2"),  # missing
+        ("'s' ('a' 'b' & 'x') 'e'", "s0 b1 x2 a5 e6", "sb1 sx2 ba4 ae1"),  # swapped
+        ("'s' ('a' 'b' & 'x') 'e'", "s0 a1 x8", "sa1 sx8"),  # still running
+        ("'s' 'e'", "s0 q4 e5", "sq4 qe1"),  # not in the grammar
+        ("'s' 'e'", "q0 r4", "qr4"),
+    ],
+)
+def test_a_step_waits_within_its_strand(body, case, expected):
+    found = measure(Timeline.of(log_of(case)), ag.Grammar.from_text(f"S -> {body}"), {"n"})
+    assert [f"{w.previous}{w.step}{w.wait:.0f}" for w in found.itertuples()] == expected.split()
+
+
+def test_a_step_in_two_places_has_two_waits():
+    grammar = ag.Grammar.from_text("S -> 's' 'a' 'b' 'a'")
+    found = measure(Timeline.of(log_of("s0 a1 b2 a9", "s0 b2 a9")), grammar, ())
+    assert dict(found[found["step"] == "a"].groupby("place")["wait"].max()) == {
+        (0, 1): 1,
+        (0, 3): 7,
+    }
+
+
+@given(st.lists(st.sampled_from("sabxyeq"), min_size=1, max_size=12))
+def test_however_a_case_deviates_each_event_is_put_on_its_own_step(steps):
+    grammar = ag.Grammar.from_text("S -> 's' ('a' 'b'? & ('x' | 'y' 'a'))+ 'e'")
+    case = " ".join(f"{step}{i}" for i, step in enumerate(steps))
+    found = measure(Timeline.of(log_of(case)), grammar, ())
+    assert list(found["step"]) == steps[1:] and (found["wait"] > 0).all()
+    assert (found.dropna().groupby("place")["step"].nunique() == 1).all()
+
+
+def test_planted_waits_are_found_with_a_learned_grammar(events):
+    waits = ag.learn_timing(events).waits
+    commonest = waits.sort_values("count").groupby("step")["median"].last() / MINUTE
+    for step, minutes in (WORK | DRINK).items():
+        assert commonest[step] == pytest.approx(minutes, rel=0.3)
+    assert tuple(waits.iloc[0][["previous", "step"]]) == ("computer", "printer")
+    assert waits["share"].sum() == pytest.approx(1)
+
+
+def test_the_table_has_the_median_spread_and_share():
+    log = log_of(*(f"a0 b{wait} c{wait + 1}" for wait in (1, 2, 3, 4, 5)))
+    row = ag.learn_timing(log, ag.learn(log, keep="a b c".split())).waits.iloc[0]
+    assert list(row) == ["a", "b", 5, 3, 2, 0.75, 10]
+
+
+def test_only_the_step_that_was_held_up_is_slow(timing):
+    visit = timed_visits(1, seed=1)
+    assert timing.slow(visit).empty
+    at = (visit["activity"] == "log out").idxmax()
+    visit.loc[at:, "time"] += 90 * MINUTE
+    slow = timing.slow(visit.sample(frac=1, random_state=0))
+    assert list(slow.index) == [at] and list(slow["step"]) == ["log out"]
+    assert slow["wait"].iloc[0] > 90 * MINUTE
+    assert len(timing.slow(new := timed_visits(100, seed=3))) < 0.03 * len(new)
+
+
+def test_a_wait_that_never_varies_is_never_slow():
+    log = log_of(*(f"a{7 * i} b{7 * i + 1} c{7 * i + 2}" for i in range(200)))
+    for times in (log["time"] / 10, pd.Timestamp("2024") + pd.to_timedelta(log["time"] * 7, "us")):
+        exact = log.assign(time=times)
+        assert ag.learn_timing(exact).slow(exact).empty
+
+
+@pytest.mark.parametrize("grain", ["1s", "10min"])  # the second ties many rows
+def test_a_forecast_uses_only_its_cases_rows_so_far(timing, grain):
+    new = timed_visits(4, seed=5).assign(time=lambda e: e["time"].dt.floor(grain))
+    whole = timing.forecast(new)
+    assert whole["remaining"].nunique() > 10
+    for seed in range(3):
+        shuffled = new.sample(frac=1, random_state=seed)
+        assert timing.forecast(shuffled).equals(whole.loc[shuffled.index])
+    for row in new.index:
+        so_far = new[(new["case"] == new["case"][row]) & (new.index <= row)]
+        assert timing.forecast(so_far).loc[row].equals(whole.loc[row])
+
+
+def test_the_index_is_kept_whatever_it_is(timing):
+    new = timed_visits(2, seed=5)
+    odd = timing.remaining(new.set_axis(["x"] * len(new)))
+    assert list(odd) == list(timing.remaining(new)) and set(odd.index) == {"x"}
+    assert isinstance(odd.iloc[0], pd.Timedelta)
+    assert timing.remaining(new[:0]).empty and timing.slow(new[:0]).empty
+
+
+def test_intervals_hold_the_truth_as_often_as_they_claim(timing):
+    new = timed_visits(400, seed=7)
+    left = new.groupby("case")["time"].transform("max") - new["time"]
+    running = new.duplicated("case", keep="last")
+    for coverage in (0.5, 0.8, 0.95):
+        found = timing.forecast(new, coverage)
+        held = left.between(found["low"], found["high"])[running].mean()
+        assert held == pytest.approx(coverage, abs=0.07)
+    assert found["remaining"][~running].median() == pd.Timedelta(0)
+
+
+def test_a_case_is_taken_to_be_running_unless_nearly_all_end_there():
+    log = log_of(*["a0 b1"] * 60, *["a0 b1 c11"] * 40)
+    assert list(ag.learn_timing(log).remaining(log_of("a0 b1 c11"))[1:]) == [10, 0]
+
+
+def test_unfinished_cases_do_not_shorten_the_forecast():
+    log = log_of(*["a0 b1 c11"] * 30, *["a0 b1"] * 70)
+    timing = ag.learn_timing(log, unfinished=range(30, 100))
+    assert list(timing.remaining(log_of("a0 b1"))) == [11, 10]
+    assert timing.waits.set_index("step")["count"].to_dict() == {"b": 100, "c": 30}
+
+
+def test_our_walk_through_the_trees_is_scikit_learns(monkeypatch):
+    grown, fit = [], RandomForestRegressor.fit
+    monkeypatch.setattr(RandomForestRegressor, "fit", lambda *a: grown.append(a[0]) or fit(*a))
+    monkeypatch.setattr(remaining, "TREES", 1)
+    cues = np.random.default_rng(0).random((500, 4), np.float32)
+    left = cues.sum(axis=1, dtype=float)
+    forest = remaining.Forest.fit(cues, left, np.zeros(500), 10, 0)
+    leaves = pd.Series(left).groupby(grown[0].apply(cues)[:, 0])
+    median = forest.predict(cues, [0.5])[:, 0]
+    assert leaves.ngroups > 10
+    assert (median >= leaves.transform("quantile", 0.4)).all()
+    assert (median <= leaves.transform("quantile", 0.6)).all()
+
+
+def test_dates_seconds_and_frames_give_the_same_waits(events, model, timing):
+    seconds = (events["time"] - events["time"].min()).dt.total_seconds()
+    expected = timing.waits["median"].dt.total_seconds()
+    for times, scale in ((seconds, 1), ((25 * seconds).astype(int), 25)):
+        counted = ag.learn_timing(log := events.assign(time=times), model)
+        assert np.allclose(counted.waits["median"], scale * expected)
+        left = counted.remaining(log).mean() / scale
+        assert left == pytest.approx(timing.remaining(events).mean().total_seconds(), rel=0.1)
+
+
+def test_zones_and_resolutions_change_nothing(timing):
+    new = timed_visits(3, seed=5)
+    zoned = new["time"].dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo")
+    for times in (zoned, new["time"].dt.as_unit("s"), new["time"].dt.as_unit("ns")):
+        assert timing.forecast(new.assign(time=times)).equals(timing.forecast(new))
+
+
+def test_a_saved_timing_gives_the_same_and_holds_no_case(events, model, timing, tmp_path):
+    timing.save(path := tmp_path / "timing.agm")
+    loaded, new = ag.load(path), timed_visits(50, seed=5)
+    assert loaded.forecast(new).equals(timing.forecast(new))
+    assert loaded.waits.equals(timing.waits) and loaded.slow(new).equals(timing.slow(new))
+    assert svg_of(loaded.plot().figure) == svg_of(timing.plot().figure)
+    plt.close("all")
+    assert b"visit " not in zipfile.ZipFile(path).read("manifest.json")
+    assert max(array.max() for array in read_stored(path).arrays.values()) < 1e6  # no date
+    ag.learn_timing(events.sample(frac=1, random_state=0).sort_index(), model).save(tmp_path / "b")
+    assert (tmp_path / "b").read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["children", "cue", "quantiles"])
+def test_damaged_trees_are_refused(timing, tmp_path, name):
+    timing.save(path := tmp_path / "timing.agm")
+    stored = read_stored(path)
+    array = stored.arrays[name]
+    spoilt = {"children": array * 0, "cue": array * 1000, "quantiles": array[:3]}[name]
+    write_stored(path, dataclasses.replace(stored, arrays={**stored.arrays, name: spoilt}))
+    with pytest.raises(ag.InputError, match="damaged"):
+        ag.load(path)
+
+
+def test_the_map_shows_each_wait():
+    log = log_of(*["a0 $30 c40"] * 30)
+    texts = set(ElementTree.fromstring(svg_of(ag.learn_timing(log).plot().figure)).itertext())
+    plt.close("all")
+    assert {"$", "30 · 75%", "10 · 25%"} <= texts
+
+
+def test_lengths_as_text():
+    lengths = [pd.Timedelta(text) for text in ("0s", "90ms", "9.97s", "90s", "400D")] + [0, 12345.6]
+    expected = ["0 s", "90 ms", "10 s", "1.5 min", "400 d", "0", "12,346"]
+    assert [*map(length_text, lengths)] == expected
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda e: e.assign(time=np.nan), "no times"),
+        (lambda e: e.assign(time=e["time"].mask(e.index == 7)), "Row 7 has no time"),
+        (lambda e: e.assign(case=e["case"].mask(e.index == 3)), "Row 3 has no case"),
+        (lambda e: e.assign(time=5), "No time passes"),
+        (lambda e: e[:0], "no finished case"),
+    ],
+)
+def test_a_log_that_cannot_be_timed_is_refused(events, spoil, message):
+    with pytest.raises(ag.InputError, match=message):
+        ag.learn_timing(spoil(events))
+
+
+def test_wrong_arguments_are_refused(events, timing):
+    recursive = ag.learn([["a", "b"]] * 5, grammar="S -> 'a' S 'b' [0.5] | 'a' 'b' [0.5]")
+    for call, message in [
+        (lambda: timing.remaining(log_of("a0 b1")), "are numbers.*from dates"),
+        (lambda: timing.remaining([["a"]]), "read_events"),
+        (lambda: timing.remaining(events.astype(str)), "read_events"),
+        (lambda: timing.forecast(events, 80), "coverage"),
+        (lambda: ag.learn_timing(events, unfinished="nobody"), "not a case"),
+        (lambda: ag.learn_timing(events, "model.agm"), "what learn returns"),
+        (lambda: ag.learn_timing(log_of("a0 b1"), recursive), "recursion"),
+    ]:
+        with pytest.raises(ag.InputError, match=message):
+            call()
+
+
+def test_a_table_with_its_dates_as_text_is_read(events, model, timing):
+    assert ag.learn_timing(events.astype(str), model).waits.equals(timing.waits)
+
+
+def test_sepsis_is_forecast_about_as_well_as_published(data):
+    events = ag.read_events(data / "timed" / "sepsis.csv.gz")
+    order = events.groupby("case")["time"].min().sort_values().index
+    early = events["case"].isin(order[: int(0.8 * len(order))])
+    test, cases = events[~early], events[~early].groupby("case")
+    left = cases["time"].transform("max") - test["time"]
+    inner = (cases.cumcount() > 0) & (cases.cumcount(ascending=False) > 0)
+    error = (ag.learn_timing(events[early]).remaining(test) - left)[inner].abs().mean()
+    assert error < 1.05 * pd.Timedelta(days=15.71)
