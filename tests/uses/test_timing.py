@@ -263,12 +263,13 @@ def test_a_table_with_its_dates_as_text_is_read(events, model, timing):
     assert ag.learn_timing(events.astype(str), model).waits.equals(timing.waits)
 
 
-def test_sepsis_is_forecast_about_as_well_as_published(data):
-    events = ag.read_events(data / "timed" / "sepsis.csv.gz")
+def test_helpdesk_is_forecast_about_as_well_as_published(data):
+    events = ag.read_events(data / "timed" / "helpdesk.csv.gz")
+    events = events[events.groupby("case")["time"].transform("size") >= 3]
     order = events.groupby("case")["time"].min().sort_values().index
     early = events["case"].isin(order[: int(0.8 * len(order))])
     test, cases = events[~early], events[~early].groupby("case")
     left = cases["time"].transform("max") - test["time"]
     inner = (cases.cumcount() > 0) & (cases.cumcount(ascending=False) > 0)
     error = (ag.learn_timing(events[early]).remaining(test) - left)[inner].abs().mean()
-    assert error < 1.05 * pd.Timedelta(days=15.71)
+    assert error < 1.05 * pd.Timedelta(days=4.80)
