@@ -46,7 +46,7 @@ class Cues:
             columns += [this := self.codes[events] == code, last - first + this, since]
         return np.stack(columns, axis=1, dtype=np.float32)
 
-# %% ../../nbs/uses/17_remaining.ipynb #f8674f36
+# %% ../../nbs/uses/17_remaining.ipynb #4b2fe679
 TREES, LEAF, QUANTILES, ENDED = 60, 30, 20, 0.9
 SAMPLE = 20_000  # events for each tree
 
@@ -58,7 +58,7 @@ def leaf_quantiles(leaves: Ints, left: Floats, last: Floats) -> Floats:
     leaves, left = leaves[kept], left[kept]
     sizes, levels = np.bincount(leaves), (np.arange(QUANTILES) + 0.5) / QUANTILES
     picks = (np.cumsum(sizes) - sizes)[:, None] + (sizes[:, None] * levels).astype(int)
-    return left[np.argsort(leaves, kind="stable")][picks] * ~ends_here[:, None]
+    return np.where(ends_here[:, None], 0.0, left[np.argsort(leaves, kind="stable")][picks])
 
 # %% ../../nbs/uses/17_remaining.ipynb #2eced581
 @dataclass(frozen=True)

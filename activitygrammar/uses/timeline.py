@@ -46,7 +46,7 @@ def timed_visits(n: int = 300, seed: int = 0) -> pd.DataFrame:
             )
     return pd.DataFrame(rows, columns=["case", "activity", "time"])
 
-# %% ../../nbs/uses/15_timeline.ipynb #56b0f54e
+# %% ../../nbs/uses/15_timeline.ipynb #97126471
 def _numbers(times: "pd.Series[Any]") -> Floats:
     if times.dtype.kind == "M":
         times = pd.to_datetime(times, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
@@ -66,8 +66,8 @@ def _numbers(times: "pd.Series[Any]") -> Floats:
 
 def lengths(values: Any, dated: bool) -> NDArray[Any]:
     "Lengths of time as the user wants them: to the microsecond if the log has dates."
-    values = np.asarray(values, float)
-    return np.round(values * 1e6).astype("timedelta64[us]") if dated else values
+    numbers = np.asarray(values, float)
+    return np.asarray(np.round(numbers * 1e6).astype("timedelta64[us]") if dated else numbers)
 
 
 UNITS = {"d": 86400, "h": 3600, "min": 60, "s": 1, "ms": 0.001}
@@ -82,7 +82,7 @@ def length_text(length: float | pd.Timedelta) -> str:
         value = seconds / UNITS[unit]
     return f"{value:{',.0f' if value >= 9.95 else '.2g'}} {unit}".strip()
 
-# %% ../../nbs/uses/15_timeline.ipynb #46a08629
+# %% ../../nbs/uses/15_timeline.ipynb #04b1d88c
 @dataclass(frozen=True)
 class Timeline:
     "Events in order. Case `i` has those from `offsets[i]` up to `offsets[i + 1]`."
@@ -100,7 +100,7 @@ class Timeline:
         header = list(events) if isinstance(events, pd.DataFrame) else []
         if any(header.count(name) != 1 for name in ("case", "activity", "time")):
             raise InputError(
-                "Expected a DataFrame with the columns case, activity and time, as read_events gives."
+                "Expected the columns case, activity and time, as read_events gives them."
             )
         cases, steps = as_text(events["case"]), as_text(events["activity"])
         for role, column in (("case", cases), ("activity", steps)):
