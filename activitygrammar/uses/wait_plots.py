@@ -25,23 +25,28 @@ from activitygrammar.grammar.pictures.railroad import (
 from ..support.drawing.style import GREY, VERMILION
 from .timeline import length_text
 
-# %% ../../nbs/uses/19_wait_plots.ipynb #2a116e29
+# %% ../../nbs/uses/19_wait_plots.ipynb #8649e422
 def plot_waits(grammar: Grammar, waits: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    "Draw `grammar` with `waits`, which has the `median` and `share` of each `place`."
+    "Draw `grammar` with `waits`, which has the `count`, `median` and `share` of each `place`."
     medians, shares = (
         dict(zip(waits["place"], waits[n], strict=True)) for n in ("median", "share")
     )
+    few = waits[waits["count"] < waits["count"].max() / 10]
+    rare = dict(zip(few["place"], few["count"], strict=True))
 
     def annotate(place: Place, item: Item) -> Annotation | None:
         if place not in shares:
             return Annotation("", GREY) if isinstance(item, str) else None
-        return Annotation(f"{length_text(medians[place])} · {percent(shares[place])}", GREY)
+        count = f" · n={rare[place]:,}" if place in rare else ""
+        return Annotation(f"{length_text(medians[place])} · {percent(shares[place])}{count}", GREY)
 
     diagram = layout(grammar, annotate=annotate)
     boxes = [box for box in diagram.boxes if box.kind == "step" and box.place in shares]
     key = [
-        "Under each step: the median wait before it · its share of all waiting (redder is more)."
+        "Under each step: the median wait before it · its share of all waiting (darker is more)."
     ]
+    if any(box.place in rare for box in boxes):
+        key.append("Where there were few waits, n is their number.")
     unshown = 1 - sum(shares[place] for place in {box.place for box in boxes})
     if any(shares.values()) and unshown >= 0.005:
         key.append(f"Steps that are not on the map have {percent(unshown)} of all waiting.")

@@ -95,7 +95,7 @@ def test_planted_waits_are_found_with_a_learned_grammar(events):
 
 def test_the_table_has_the_median_spread_and_share():
     log = log_of(*(f"a0 b{wait} c{wait + 1}" for wait in (1, 2, 3, 4, 5)))
-    row = ag.learn_timing(log, ag.learn(log, keep="a b c".split())).waits.iloc[0]
+    row = ag.learn_timing(log, ag.learn(log, keep=["a", "b", "c"])).waits.iloc[0]
     assert list(row) == ["a", "b", 5, 3, 2, 0.75, 10]
 
 

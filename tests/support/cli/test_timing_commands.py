@@ -1,6 +1,7 @@
 """The commands `learn-timing`, `slow` and `remaining`."""
 
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -53,7 +54,7 @@ def test_new_logs_are_read_like_the_first():
     assert [row["remaining"] for row in rows] == list(expected)
     assert len(run("remaining t.agm open.csv --every-event").splitlines()) == 1 + len(running)
     assert "log in" in {row["step"] for row in json.loads(run("slow t.agm open.csv --json"))}
-    assert "5 h" in run("slow t.agm open.csv") or "5.1 h" in run("slow t.agm open.csv")
+    assert re.search(r"log in +5(\.1)? h", run("slow t.agm open.csv"))
 
 
 def test_a_folder_of_frames_is_timed_in_frames():
