@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/support/api/00_api.ipynb #41c2c7a7
+# %% ../nbs/support/api/00_api.ipynb #fe588f70
 from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
 
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from activitygrammar.support.api.learning import learn as learn
     from activitygrammar.support.api.learning import score_subsets as score_subsets
     from activitygrammar.support.api.loading import load as load
+    from activitygrammar.support.api.timing import learn_timing as learn_timing
     from activitygrammar.support.api.uses import check as check
     from activitygrammar.support.api.uses import learn_classifier as learn_classifier
     from activitygrammar.support.base.errors import InputError as InputError
@@ -54,13 +55,14 @@ if TYPE_CHECKING:
     from activitygrammar.support.shared.explanation import Explanation as Explanation
     from activitygrammar.support.shared.model import Model as Model
     from activitygrammar.uses.classifier import Classifier as Classifier
+    from activitygrammar.uses.timing import Timing as Timing
     from activitygrammar.widgets.chart import explore_chart as explore_chart
     from activitygrammar.widgets.compressive import watch_compressive as watch_compressive
     from activitygrammar.widgets.explorer import explore as explore
     from activitygrammar.widgets.patchwork import explore_picture as explore_picture
     from activitygrammar.widgets.report import report as report
 
-# %% ../nbs/support/api/00_api.ipynb #4b959d2e
+# %% ../nbs/support/api/00_api.ipynb #6371c675
 __version__ = _metadata.version("activitygrammar")
 __getattr__, __dir__, __all__ = _lazy.attach(
     "activitygrammar",
@@ -81,6 +83,8 @@ __getattr__, __dir__, __all__ = _lazy.attach(
         "grammar.trees": ["ParseError", "Tree"],
         "support.api.learning": ["learn", "score_subsets"],
         "support.api.loading": ["load"],
+        "support.api.timing": ["learn_timing"],
+        "uses.timing": ["Timing"],
         "support.reading.cutting": ["collapse", "cut_at"],
         "support.reading.detections": ["read_detections"],
         "support.reading.frames": [

@@ -12,19 +12,20 @@ from typing import Any
 from ..base.errors import InputError
 from ..base.store import PathLike, damage_reported, read_stored
 
-# %% ../../../nbs/support/api/02_loading.ipynb #ed6c7e1b
+# %% ../../../nbs/support/api/02_loading.ipynb #206dcf1e
 KINDS = {
     "paper": "paper.model:PaperModel",
     "channel": "learner.model:ChannelModel",
     "decoder": "decoding.decoder:Decoder",
     "classifier": "uses.classifier:Classifier",
+    "timing": "uses.timing:Timing",
     "tagger": "language.tagger:Tagger",
     "picture": "patchwork.images.model:PictureModel",
 }
 
 
 def load(path: PathLike) -> Any:
-    "The activity model, decoder, classifier, tagger or picture model that was saved at `path`."
+    "The activity model, decoder, classifier, timing, tagger or picture model that was saved at `path`."
     stored = read_stored(path)
     if str(stored.kind) not in KINDS:
         raise InputError(

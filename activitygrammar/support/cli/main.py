@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['INTERRUPTED', 'COMMANDS', 'Notes', 'Program', 'program', 'main']
 
-# %% ../../../nbs/support/cli/08_main.ipynb #0a5b6ff9
+# %% ../../../nbs/support/cli/08_main.ipynb #c1ddbf87
 import io
 import logging
 import sys
@@ -15,7 +15,16 @@ from typing import Any
 import click
 
 from ..base.errors import InputError
-from . import cases, classes, decoding, grammars, learn, pictures, report
+from activitygrammar.support.cli import (
+    cases,
+    classes,
+    decoding,
+    grammars,
+    learn,
+    pictures,
+    report,
+    timing,
+)
 from .shared import note
 
 # %% ../../../nbs/support/cli/08_main.ipynb #45fdde6e
@@ -55,7 +64,7 @@ class Program(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-# %% ../../../nbs/support/cli/08_main.ipynb #a7a76965
+# %% ../../../nbs/support/cli/08_main.ipynb #62ed2ea0
 COMMANDS: list[click.Command] = [
     learn.learn,
     learn.sequences,
@@ -68,6 +77,9 @@ COMMANDS: list[click.Command] = [
     cases.predict,
     classes.learn_classifier,
     classes.classify,
+    timing.learn_timing,
+    timing.remaining,
+    timing.slow,
     decoding.learn_decoder,
     decoding.decode,
     decoding.evaluate,
