@@ -1,7 +1,9 @@
+# ruff: noqa: F811 - fixtures are imported, and then named as arguments
 from dataclasses import replace
 
 import matplotlib.pyplot as plt
 import pytest
+from patchwork.fixtures import farms, model, new_farms  # noqa: F401
 
 import activitygrammar as ag
 from activitygrammar import patchwork
