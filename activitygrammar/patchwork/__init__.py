@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/patchwork/00_api.ipynb #f4a3f35c
+# %% ../../nbs/patchwork/00_api.ipynb #ae3ae317
 from typing import TYPE_CHECKING
 
 import lazy_loader as _lazy
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from activitygrammar.patchwork.images.plots import plot_overlay as plot_overlay
     from activitygrammar.patchwork.images.recognition import learn_scene_types as learn_scene_types
     from activitygrammar.patchwork.images.recognition import scene_types as scene_types
+    from activitygrammar.patchwork.images.teaching import learn_from_points as learn_from_points
     from activitygrammar.patchwork.parsing.exact import parse as parse
     from activitygrammar.patchwork.parsing.exact import parses as parses
     from activitygrammar.patchwork.parsing.example import slides_example as slides_example
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
     from activitygrammar.patchwork.parsing.scenes import Region as Region
     from activitygrammar.patchwork.parsing.scenes import Scene as Scene
 
-# %% ../../nbs/patchwork/00_api.ipynb #b098fac3
+# %% ../../nbs/patchwork/00_api.ipynb #80a7eb9f
 __getattr__, __dir__, __all__ = _lazy.attach(
     "activitygrammar.patchwork",
     submod_attrs={
@@ -60,6 +61,7 @@ __getattr__, __dir__, __all__ = _lazy.attach(
         ],
         "parsing.puzzles": ["NoParse", "Parse"],
         "images.recognition": ["learn_scene_types", "scene_types"],
+        "images.teaching": ["learn_from_points"],
         "parsing.rule_learning": ["learn_rules"],
         "parsing.rules": ["PictureGrammar", "PictureRule"],
         "parsing.scenes": ["ANY", "BORDER", "Region", "Scene"],
