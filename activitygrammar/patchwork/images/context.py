@@ -42,7 +42,7 @@ class Links:
         shape = self.regions, self.regions * tables
         return sparse.csr_array((self.both_ways[entry, table], cells), shape)
 
-# %% ../../../nbs/patchwork/images/09_context.ipynb #12215512
+# %% ../../../nbs/patchwork/images/09_context.ipynb #016e4784
 @dataclass(frozen=True, eq=False)
 class Field:
     "The score of one picture's labellings."
@@ -50,6 +50,7 @@ class Field:
     evidence: Floats
     links: Links
     tables: Floats  # bits, by table, own label and neighbour's label
+    steps: int = 4
 
     @property
     def boundaries(self) -> Boundaries:
@@ -82,10 +83,10 @@ class Field:
     def _bits(self) -> Floats:
         return np.ascontiguousarray(to_bits(self.evidence).T)
 
-    def mean_field(self, steps: int = 8) -> Floats:
+    def mean_field(self) -> Floats:
         "Each region's beliefs, regions by labels."
         beliefs = self.evidence / self.evidence.sum(axis=1, keepdims=True)
-        for _ in range(steps if self.tables.any() else 0):
+        for _ in range(self.steps if self.tables.any() else 0):
             beliefs = (beliefs + self.update(beliefs)) / 2
         return np.asarray(beliefs)
 
@@ -130,7 +131,7 @@ def kinds(patches: Patchwork) -> Ints:
     contrast = 3 * _ranked(light**2 + a**2 + b**2, 4) + _ranked(patches.boundaries.strength, 3)
     return np.array([contrast, _sides(patches), _ranked(light, SHADES)])
 
-# %% ../../../nbs/patchwork/images/09_context.ipynb #816f072a
+# %% ../../../nbs/patchwork/images/09_context.ipynb #faaa1134
 def neighbour_counts(patches: Patchwork, tally: Ints) -> Floats:
     "Shares of boundary, by kind (the contrasts, sides, then shades), label and neighbour's label."
     shared, label, known = patches.boundaries, tally.argmax(axis=1), tally.any(axis=1)
@@ -159,7 +160,7 @@ class Strengths(NamedTuple):
     "How much each term counts."
 
     neighbour: float = 0.15
-    contrast: float = 1.0
+    contrast: float = 1.2
     side: float = 0.4
     shade: float = 0.0
 
@@ -208,7 +209,7 @@ class Context:
         favoured = evidence / self.prior ** (self.weight * self.rarity)
         return Field(favoured, links, self.weight * np.concatenate(tables))
 
-# %% ../../../nbs/patchwork/images/09_context.ipynb #d8a41f86
+# %% ../../../nbs/patchwork/images/09_context.ipynb #74a40d85
 @dataclass(frozen=True, eq=False)
 class StepContext:
     "The context of a model that was saved in format 1."
@@ -230,4 +231,4 @@ class StepContext:
     def field(self, links: Links, evidence: Floats) -> Field:
         "This context, laid over a picture with its optical `evidence`."
         favoured = evidence / self.prior ** (self.weight * self.rarity)
-        return Field(favoured, links, self.weight * self.affinity)
+        return Field(favoured, links, self.weight * self.affinity, steps=8)

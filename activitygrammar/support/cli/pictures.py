@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['groups_of', 'learn_pictures', 'parse_pictures']
 
-# %% ../../../nbs/support/cli/07_pictures.ipynb #847af32f
+# %% ../../../nbs/support/cli/07_pictures.ipynb #14eedaa1
 import re
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -36,16 +37,29 @@ def groups_of(names: list[str], pattern: str) -> list[str]:
             raise InputError(f"--group {pattern!r} does not match the name {name!r}.")
     return [match[0] for match in matches.values() if match]
 
-# %% ../../../nbs/support/cli/07_pictures.ipynb #fc6cbe0a
+# %% ../../../nbs/support/cli/07_pictures.ipynb #1c55afbc
 @click.command("learn-pictures")
 @click.argument("images", type=INPUT)
 @click.argument("masks", type=INPUT)
 @click.option("--classes", type=INPUT, required=True, help="A text file with one class a line.")
 @click.option("-o", "--output", type=OUTPUT, required=True, help="Where to save the model.")
 @click.option("--group", metavar="REGEX", help="The part of a name shared by images of one place.")
-@click.option("--regions", type=click.IntRange(min=1), help="The most regions an image (600).")
+@click.option(
+    "--features",
+    metavar="NETWORK",
+    help="A pretrained network: dinov2, a Hugging Face name or a folder. Needs the deep extra.",
+)
+@click.option(
+    "--regions",
+    type=click.IntRange(min=1),
+    help="The most regions an image (600, or 1500 with --features).",
+)
 @click.option("--pixels", type=click.IntRange(min=1), help="Scale images down to this (409600).")
-@click.option("--optical", type=click.Choice(["boosted", "prototypes"]), help="Default: boosted.")
+@click.option(
+    "--optical",
+    type=click.Choice(["perceptron", "boosted", "prototypes"]),
+    help="Default: perceptron.",
+)
 @click.option("--upright/--aerial", default=None, help="Does height matter? Default: find out.")
 @seed_option
 @json_option
@@ -67,6 +81,7 @@ def learn_pictures(
     Examples:
       activitygrammar learn-pictures images masks --classes classes.txt -o land.agm
       activitygrammar learn-pictures images masks --classes classes.txt -o land.agm --group "^[^_]+"
+      activitygrammar learn-pictures photos masks --classes classes.txt -o m.agm --features dinov2
     """
     check_output(output, images, masks, classes)
     from activitygrammar.patchwork.images.learning import learn
@@ -80,11 +95,12 @@ def learn_pictures(
     note(f"Saved {output}")
     if as_json:
         found = {"upright": model.cutting.upright, "weight": model.context.weight}
+        found |= {"features": model.features, "network": model.cutting.network or None}
         print_json({"classes": model.classes, **found, "held_out": model.held_out})
     else:
         click.echo(model)
 
-# %% ../../../nbs/support/cli/07_pictures.ipynb #b326debb
+# %% ../../../nbs/support/cli/07_pictures.ipynb #4a25c488
 def _parsed(shared: tuple[Any, dict[str, Any]], file: Path) -> Any:
     from activitygrammar.support.reading.pictures import read_image
 
@@ -92,12 +108,13 @@ def _parsed(shared: tuple[Any, dict[str, Any]], file: Path) -> Any:
     return model.parse(read_image(file), **options)
 
 
-def _write(parse: Any, mask: Path, table: Path) -> None:
+def _write(parse: Any, mask: Path, table: Path, relations: Path) -> None:
     from activitygrammar.support.reading.pictures import write_mask
 
     write_mask(mask, parse.label_map, parse.sight.classes)
-    regions = parse.regions.round(4).reset_index()
-    write_csv([list(regions.columns), *regions.itertuples(index=False)], table)
+    related = parse.relations().round(4).astype(object).fillna("")
+    for rows, path in ((parse.regions.round(4).reset_index(), table), (related, relations)):
+        write_csv([list(rows.columns), *rows.itertuples(index=False)], path)
 
 
 @click.command("parse-pictures")
@@ -110,6 +127,10 @@ def _write(parse: Any, mask: Path, table: Path) -> None:
     required=True,
     help="The folder for the results; made if need be.",
 )
+@click.option(
+    "--features", metavar="NETWORK", help="Where the model's network is, if it has moved."
+)
+@click.option("--describe", is_flag=True, help="Also say in words what each picture shows.")
 @click.option("--context/--no-context", default=True, help="Use neighbours, or looks alone.")
 @click.option("--weight", type=click.FloatRange(0, 10), help="Override the weight of context.")
 @click.option(
@@ -122,16 +143,22 @@ def _write(parse: Any, mask: Path, table: Path) -> None:
 @seed_option
 @json_option
 def parse_pictures(
-    model_file: Path, images: tuple[Path, ...], output: Path, as_json: bool, **options: Any
+    model_file: Path,
+    images: tuple[Path, ...],
+    output: Path,
+    describe: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Label IMAGES, which are files or folders, with a picture MODEL.
 
-    For each it writes NAME.labels.png, whose values are class indices, and NAME.regions.csv, with
-    each region's label, confidence and neighbours, and what overruled its looks.
+    For each it writes NAME.labels.png, whose values are class indices; NAME.regions.csv, with
+    each region's label, confidence and neighbours, and what overruled its looks; and
+    NAME.relations.csv, with what lies inside, above, below and beside what.
 
     \b
     Examples:
-      activitygrammar parse-pictures land.agm new/ -o labelled
+      activitygrammar parse-pictures land.agm new/ -o labelled --describe
       activitygrammar parse-pictures land.agm photo.jpg -o labelled --method exact --json
     """
     from activitygrammar.patchwork.images.model import PictureModel
@@ -146,20 +173,23 @@ def parse_pictures(
         output.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot make the folder {output}: {error.strerror}.") from error
-    targets = [(output / f"{n}.labels.png", output / f"{n}.regions.csv") for n in files]
-    for mask, table in targets:
-        check_output(mask, model_file, *images)
-        check_output(table, model_file, *images)
+    suffixes = "labels.png", "regions.csv", "relations.csv"
+    targets = [[output / f"{name}.{suffix}" for suffix in suffixes] for name in files]
+    for target in chain.from_iterable(targets):
+        check_output(target, model_file, *images)
 
     results = []
     parses = Workers((model, options)).stream(_parsed, files.values())
-    for file, (mask, table), parse in zip(files.values(), targets, parses, strict=True):
-        _write(parse, mask, table)
+    for file, (mask, table, relations), parse in zip(files.values(), targets, parses, strict=True):
+        _write(parse, mask, table, relations)
         counts = {"regions": len(parse.labelling), "overruled": len(parse.overruled)}
         proof = {"proved": parse.search.proved} if options["method"] == "exact" else {}
         results.append({"image": file, "labels": mask, "table": table, **counts, **proof})
+        results[-1] |= {"relations": relations, "description": parse.describe()}
         line = f"{mask}: {counts['regions']} regions, {counts['overruled']} overruled"
         verdict = "".join(", proved best" if p else ", not proved best" for p in proof.values())
         click.echo(line + verdict, err=as_json)
+        if describe:
+            click.echo(parse.describe(), err=as_json)
     if as_json:
         print_json(results)
