@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Features', 'Optical', 'OPTICAL', 'Cutting', 'given_evidence', 'PictureModel']
 
-# %% ../../../nbs/patchwork/images/12_model.ipynb #909dfcac
+# %% ../../../nbs/patchwork/images/12_model.ipynb #f049ff92
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from .context import CONTRASTS, Context, StepContext
+from .context import CONTRASTS, STEPS, Context
 from .features import Patchwork, cut
 from .graph import REGIONS
 from .optical import Perceptron, Prototypes
@@ -118,7 +118,7 @@ def given_evidence(
         check_evidence(row, f"region {region} of {subject}")
     return np.asarray(evidence / evidence.sum(axis=1, keepdims=True))
 
-# %% ../../../nbs/patchwork/images/12_model.ipynb #cbf832a5
+# %% ../../../nbs/patchwork/images/12_model.ipynb #a9aef430
 Optical: TypeAlias = Perceptron | Boosted | Prototypes
 OPTICAL: dict[str, type[Optical]] = {
     "perceptron": Perceptron,
@@ -134,7 +134,7 @@ class PictureModel:
     classes: tuple[str, ...]
     cutting: Cutting
     optical: Optical | None
-    context: Context | StepContext
+    context: Context
     held_out: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     rules: RelationRules | None = None
     features: str = "built-in"
@@ -193,21 +193,16 @@ class PictureModel:
     @classmethod
     def from_stored(cls, stored: Stored) -> Self:
         "The model in `stored`, checked."
-        meta, settings = stored.meta, dict(stored.meta["cutting"])
-        optical = _restored(stored, "optical", meta["optical"] and OPTICAL[meta["optical"]])
-        if stored.version == 1:
-            # It read all 16-bit pictures at full scale. If its own were dark, they needed that.
-            bright = optical is not None and optical.scale[0, 0] > 25
-            settings |= {"format": 1, "dimmest": 4096 if bright else 0}
-        cutting = Cutting(**settings)
+        stored = _upgraded(stored) if stored.version == 1 else stored
+        meta = stored.meta
         model = cls(
             as_classes(meta["classes"]),
-            cutting,
-            optical,
-            _restored(stored, "context", StepContext if cutting.format == 1 else Context),
+            Cutting(**meta["cutting"]),
+            _restored(stored, "optical", meta["optical"] and OPTICAL[meta["optical"]]),
+            _restored(stored, "context", Context),
             meta["held_out"],
             _restored(stored, "rules", RelationRules if "rules.counts" in stored.arrays else None),
-            meta.get("features", "both" if cutting.extra else "built-in"),
+            meta["features"],
         )
         _check(model)
         return model
@@ -236,7 +231,7 @@ def _parse_one(shared: tuple[PictureModel, dict[str, Any]], image: Pixels) -> Pi
     model, options = shared
     return model.parse(image, **options)
 
-# %% ../../../nbs/patchwork/images/12_model.ipynb #04c96ce0
+# %% ../../../nbs/patchwork/images/12_model.ipynb #b5aa5240
 def _stored(model: PictureModel) -> Stored:
     names = [name for name, kind in OPTICAL.items() if isinstance(model.optical, kind)]
     meta = {
@@ -258,6 +253,21 @@ def _stored(model: PictureModel) -> Stored:
     return Stored("picture", meta, arrays)
 
 
+def _upgraded(stored: Stored) -> Stored:
+    "A model of format 1, as format 2 would store it."
+    meta, arrays = dict(stored.meta), dict(stored.arrays)
+    # It read all 16-bit pictures at full scale. If its own were dark, they may have needed that.
+    bright = meta["optical"] and arrays["optical.scale"][0, 0] > 25
+    meta["cutting"] = meta["cutting"] | {"format": 1, "dimmest": 4096 if bright else 0}
+    meta["features"] = "both" if meta["cutting"]["extra"] else "built-in"
+    # Its context had one table for each direction, with the neighbour term within it.
+    affinity = arrays.pop("context.affinity")
+    terms = {"neighbour": 0 * affinity[0], "contrast": np.zeros(CONTRASTS), "direction": affinity}
+    terms |= {"strengths": np.ones(3), "steps": np.array(8)}
+    arrays |= {f"context.{name}": array for name, array in terms.items()}
+    return Stored(stored.kind, meta, arrays)
+
+
 def _restored(stored: Stored, name: str, kind: Any) -> Any:
     if kind is None:
         return None
@@ -275,13 +285,16 @@ def _check(model: PictureModel) -> None:
             raise ValueError("its trees are tangled")
         if trees.tested.max() >= len(trees.slopes) or trees.tested.shape != trees.threshold.shape:
             raise ValueError("its trees test features that it does not have")
-    if isinstance(context, StepContext):
-        kinds = 21 if model.cutting.upright else 7
-        if (context.affinity.shape, context.cuts.shape) != ((kinds, classes, classes), (6,)):
-            raise ValueError("its context does not fit its classes")
-    elif (context.contrast.shape, context.neighbour.shape) != ((CONTRASTS,), (classes, classes)):
-        raise ValueError("its context does not fit its classes")
-    if context.prior.shape != (classes,) or context.prior.min() <= 0:
+    directions = STEPS * (3 if model.cutting.upright else 1)
+    parts = context.cuts, context.neighbour, context.contrast, context.direction, context.prior
+    wanted = [
+        (STEPS - 1,),
+        (classes, classes),
+        (CONTRASTS,),
+        (directions, classes, classes),
+        (classes,),
+    ]
+    if [part.shape for part in parts] != wanted or context.prior.min() <= 0 or context.steps > 100:
         raise ValueError("its context does not fit its classes")
     if rules := model.rules:
         shapes = rules.objects.shape, rules.counts.shape

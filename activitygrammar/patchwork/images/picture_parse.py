@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Sight', 'PictureParse']
 
-# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #086e7347
+# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #4d9b74be
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from .context import Context, Field, Links, StepContext
+from .context import Context, Field, Links
 from .features import Patchwork
 from .graph import scene_of
 from .pixels import Pixels, nearest
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #8b333b06
+# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #aa6530b1
 @dataclass(frozen=True, eq=False, repr=False)
 class Sight:
     "A picture cut into regions, with the optical evidence for each and a context to parse it in."
@@ -47,7 +47,7 @@ class Sight:
     classes: tuple[str, ...]
     patches: Patchwork
     evidence: Floats
-    context: Context | StepContext
+    context: Context
     upright: bool = False
     rules: RelationRules | None = None
 

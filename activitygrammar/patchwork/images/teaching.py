@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['COLOURS', 'places', 'spread', 'Pupil', 'learn_from_points']
 
-# %% ../../../nbs/patchwork/images/14_teaching.ipynb #29d92e05
+# %% ../../../nbs/patchwork/images/14_teaching.ipynb #aeced62a
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
@@ -13,7 +13,7 @@ from numbers import Integral
 import numpy as np
 from scipy.special import softmax
 
-from .context import Context, neighbour_counts
+from .context import Context
 from .features import FINE_REGIONS, REGIONS, Patchwork, moments
 from .filters import RegionMeans
 from .learning import with_depth
@@ -56,7 +56,7 @@ def spread(points: Floats, labels: Mapping[int, int], classes: int) -> Floats:
     guessed[clicked] = known
     return np.asarray(guessed)
 
-# %% ../../../nbs/patchwork/images/14_teaching.ipynb #231c1bc1
+# %% ../../../nbs/patchwork/images/14_teaching.ipynb #dd2ac5f0
 class Pupil:
     "One picture, cut once, that can be taught again and again."
 
@@ -102,7 +102,7 @@ class Pupil:
         votes, scale = spread(self._points, labels, len(self.classes)), scale_of(table)
         optical = Prototypes(scale, scaled(table, scale).astype(np.float32), votes)
         tally = np.eye(len(self.classes), dtype=int)[votes.argmax(axis=1)]
-        context = Context.fit(neighbour_counts(patches, tally), tally.sum(axis=0), cutting.upright)
+        context = Context.fit([patches], [tally], cutting.upright)
         context = replace(context, weight=0.5)  # Counts of guesses deserve less trust.
         reads = "both" if cutting.network else "built-in"
         model = PictureModel(self.classes, cutting, optical, context, features=reads)
