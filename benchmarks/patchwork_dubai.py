@@ -1,59 +1,15 @@
 """Label the Dubai test tiles, with everything fitted and chosen on the training tiles."""
 
-import time
 import tracemalloc
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
-import pandas as pd
 from common import arguments, show
+from patchwork_data import percent, pictures
 
-import activitygrammar as ag
 from activitygrammar import patchwork
 from activitygrammar.patchwork.images import learning
-from activitygrammar.patchwork.images.context import Field
 from activitygrammar.patchwork.images.graph import scene_of
-
-
-def dubai(data):
-    """The classes, and for each split its images, masks and tiles."""
-    folder = data / "dubai"
-    found = ag.read_labelled_images(folder / "images", folder / "masks", folder / "classes.txt")
-    table = pd.read_csv(folder / "split.tsv", sep="\t", index_col="name").loc[found.names]
-    table["image"], table["mask"] = found.images, found.masks
-    parts = {
-        name: (rows["image"], rows["mask"], rows["scene"]) for name, rows in table.groupby("split")
-    }
-    return found.classes, *([list(column) for column in parts[name]] for name in ("train", "test"))
-
-
-def potts(patches, evidence, prior, weight, favour):
-    """Labels under a Potts CRF, with a correction for the classes' shares."""
-    shared, same = patches.boundaries, weight * np.eye(len(prior))[None] / np.log(2)
-    field = Field(evidence / prior**favour, shared, np.zeros_like(shared.own), same)
-    return field.mean_field().argmax(axis=1)
-
-
-def held_out_evidence(lessons, folds, kind):
-    """Each lesson's evidence from an optical model that did not see its fold."""
-    judges = {
-        fold: learning.fit_optical([lessons[i] for i in np.flatnonzero(folds != fold)], kind, 0)
-        for fold in set(folds)
-    }
-    return learning.choose_share(lessons, [judges[fold] for fold in folds])[1]
-
-
-def tune_potts(lessons, evidence, prior, weights):
-    """The best weight and correction, by the criterion that chooses ours."""
-    tally = np.vstack([lesson.tally for lesson in lessons])
-
-    def merit(setting):
-        pairs = zip(lessons, evidence, strict=True)
-        said = np.concatenate([potts(each.patches, e, prior, *setting) for each, e in pairs])
-        return sum(learning.summary(tally.T @ np.eye(len(prior))[said]).values())
-
-    return max(product(weights, (0, 0.2, 0.4, 0.6)), key=merit)
 
 
 def literal(sight, rules):
@@ -79,94 +35,55 @@ def memory(model, image):
         tracemalloc.stop()
 
 
-def main():
-    parser = arguments(__doc__)
-    parser.add_argument("--model", help="where to save the model, for patchwork_parsers.py")
-    parser.add_argument("--quick", action="store_true", help="leave out the other models")
-    options = parser.parse_args()
-    classes, train, (images, masks, _) = dubai(options.data)
-
-    start = time.process_time()
-    model = patchwork.learn(train[0], train[1], classes, train[2])
-    print(model, f"learned in {time.process_time() - start:.0f} s of CPU", sep="\n", flush=True)
-    if options.model:
-        model.save(options.model)
-    sights, seconds = [], []
-    for image in images:
-        start = time.process_time()
-        parse = model.parse(image)
-        sights.append(parse.sight)
-        _ = parse.label_map, parse.regions
-        seconds.append(time.process_time() - start)
-    print(f"CPU an image and table: median {np.median(seconds):.2f} s, most {max(seconds):.2f} s")
-
-    def row(name, labeller):
+def table(title, sights, masks, labellers):
+    """Print the scores of `labellers`, which are functions from a sight to its regions' labels."""
+    rows = []
+    for name, labeller in labellers.items():
         maps = [labeller(sight)[sight.patches.regions] for sight in sights]
-        scores = {key: round(100 * value, 1) for key, value in patchwork.score(maps, masks).items()}
-        print(name, scores, flush=True)
-        return {"model": name, **scores}
+        rows.append({"model": name, "accuracy / mean IoU": percent(patchwork.score(maps, masks))})
+    show(title, rows)
 
+
+def main():
+    classes, found = pictures(arguments(__doc__).parse_args().data, "dubai")
+    train, test = (found[found["split"] == part] for part in ("train", "test"))
+    model = patchwork.learn(train["image"], train["mask"], classes, train["group"])
+    memory(model, test["image"].iloc[0])
+    sights, masks = [model.see(image) for image in test["image"]], list(test["mask"])
     truth = dict(zip(sights, masks, strict=True))
-    rows = [
-        row("ceiling", lambda s: s.patches.tally(truth[s], len(classes)).argmax(axis=1)),
-        row("optical model alone", lambda s: s.parse(weight=0).labelling),
-        row("with context (the default)", lambda s: s.parse().labelling),
-        row("with context, parsed exactly", proved),
-    ]
-    memory(model, images[0])
-    if not options.quick:
-        rows += [row(name, labeller) for name, labeller in rivals(model, *train).items()]
-    show("Dubai test tiles", rows)
+    cuts = [model.see(image).patches for image in train["image"]]
+    pairs = zip(cuts, train["mask"], strict=True)
+    lessons = [learning.Lesson(each, each.tally(mask, len(classes))) for each, mask in pairs]
 
+    def other(kind):
+        folds = learning.folds_of(list(train["group"]))
+        rival = learning.fit(lessons, folds, model.classes, model.cutting, kind)
 
-def rivals(model, images, masks, tiles):
-    """The other models, by name, as functions from a sight to its regions' labels."""
-    classes, prior, folds = model.classes, model.context.prior, learning.folds_of(tiles)
-    cutting = model.cutting
-    pictures = [cutting.cut(image, None, "an image") for image in images]
-    lessons = [
-        learning.Lesson(patches, patches.tally(mask, len(classes)))
-        for patches, mask in zip(pictures, masks, strict=True)
-    ]
-    evidence = held_out_evidence(lessons, folds, "boosted")
-    smooth = tune_potts(lessons, evidence, prior, learning.WEIGHTS)
-    corrected = tune_potts(lessons, evidence, prior, [0])
-    print(f"Potts weight and correction {smooth}; correction alone {corrected[1]}")
-    print(f"our weight {model.context.weight}, rarity {model.context.rarity:.2f}", end=", ")
-    print(f"linear share {model.optical.linear_share}")
-    nearest = learning.fit(lessons, folds, classes, cutting, "prototypes")
+        def labeller(sight):
+            looks = rival.optical.evidence(sight.patches.table)
+            return replace(sight, evidence=looks, context=rival.context).parse().labelling
 
-    def by_prototypes(sight, weight=None):
-        looks = nearest.optical.evidence(sight.patches.table)
-        return replace(sight, evidence=looks, context=nearest.context).parse(weight).labelling
+        return labeller
 
-    def by_share(sight, share):
-        return replace(model.optical, linear_share=share).evidence(sight.patches.table).argmax(1)
+    ours = {
+        "looks alone": lambda s: s.parse(weight=0).labelling,
+        "with context": lambda s: s.parse().labelling,
+    }
+    others = {f"{kind}, with context": other(kind) for kind in ("boosted", "prototypes")}
+    others["ceiling"] = lambda s: s.patches.tally(truth[s], len(classes)).argmax(axis=1)
+    table("Dubai test tiles", sights, masks, ours | others)
 
-    machine = [
-        scene_of(each.patches.regions, np.eye(len(classes))[each.tally.argmax(axis=1)], classes)
-        for each in lessons
-    ]
-    human = [patchwork.labelled_scene(mask, classes) for mask in masks]
+    certain = np.eye(len(classes))
+    machine = [scene_of(e.patches.regions, certain[e.tally.argmax(1)], classes) for e in lessons]
+    human = [patchwork.labelled_scene(mask, classes) for mask in train["mask"]]
     # With free wildcards a longer arc never beats the arcs of one that it contains.
     by_machine, by_human = (patchwork.learn_rules(s, longest=1, hidden=1) for s in (machine, human))
-    return {
-        "context without its rarity term": lambda s: (
-            replace(s, context=replace(s.context, rarity=0)).parse().labelling
-        ),
-        "optical model + prior correction": lambda s: potts(
-            s.patches, s.evidence, prior, *corrected
-        ),
-        "optical model + prior-corrected Potts CRF": lambda s: potts(
-            s.patches, s.evidence, prior, *smooth
-        ),
-        "the trees alone": lambda s: by_share(s, 0.0),
-        "the linear model alone": lambda s: by_share(s, 1.0),
-        "prototypes alone": lambda s: by_prototypes(s, 0),
-        "prototypes with context": by_prototypes,
-        "slides' rules, from machine regions": lambda s: literal(s, by_machine),
-        "slides' rules, from human regions": lambda s: literal(s, by_human),
+    slow = {
+        "with context, parsed exactly": proved,
+        "the slides' rules, from machine regions": lambda s: literal(s, by_machine),
+        "the slides' rules, from human regions": lambda s: literal(s, by_human),
     }
+    table("Every third test picture", sights[::3], masks[::3], ours | slow)
 
 
 if __name__ == "__main__":

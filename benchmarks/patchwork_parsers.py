@@ -7,13 +7,13 @@ from functools import cache
 import matplotlib.pyplot as plt
 import numpy as np
 from common import arguments, show
-from patchwork_dubai import dubai
+from patchwork_data import pictures
 from scipy.special import softmax
 
 import activitygrammar as ag
 from activitygrammar import patchwork
 from activitygrammar.patchwork.images.graph import scene_of
-from activitygrammar.patchwork.images.regions import edge_strength, segment, to_lab
+from activitygrammar.patchwork.images.regions import basins_of, edge_strength, segment, to_lab
 from activitygrammar.patchwork.parsing.exact import solve
 from activitygrammar.patchwork.parsing.monte_carlo import annealed_runs, blind_draws
 from activitygrammar.patchwork.parsing.puzzles import rule_puzzle
@@ -36,7 +36,7 @@ def rule_puzzles():
 
     def scene(i, n, evidence):
         lab = to_lab(land.images[i])
-        regions = segment(lab, edge_strength(lab), n)
+        regions = segment(lab, basins_of(edge_strength(lab)), n)
         tally = np.zeros((regions.max() + 1, len(land.classes)))
         np.add.at(tally, (regions, land.masks[i]), 1)
         truth = np.eye(len(land.classes))[tally.argmax(axis=1)]
@@ -141,7 +141,7 @@ def plot(results, path):
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("--model", required=True, help="saved by patchwork_dubai.py --model")
+    parser.add_argument("--model", required=True, help="saved by patchwork_speed.py --model")
     parser.add_argument("--plot", help="a PNG file to draw")
     parser.add_argument(
         "--patience",
@@ -151,7 +151,7 @@ def main():
     )
     options = parser.parse_args()
     patchwork.parse(*patchwork.slides_example(), "monte-carlo")  # Compile before timing.
-    _, _, (images, _, _) = dubai(options.data)
+    images = list(pictures(options.data, "dubai")[1].query("split == 'test'")["image"])
     workloads = {
         "picture rules": rule_puzzles(),
         "learned context": context_puzzles(ag.load(options.model), images[4::9]),

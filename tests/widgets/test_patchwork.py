@@ -12,10 +12,11 @@ from activitygrammar import patchwork
 def test_controls_give_the_librarys_parses(model, new_farms):
     image = new_farms.images[0]
     bench = ag.explore_picture(model, image)
+    assert bench.region.value in bench.parse.overruled
     bench.weight.value = 0
     assert bench.parse.labels == model.parse(image, context=False).labels
-    bench.across.value = 5
-    region = bench.parse.region_map[bench.down.value, 5]
+    bench.parsed.click(70.5 / 96, 5.5 / 96)
+    region = bench.parse.region_map[70, 5]
     assert bench.region.value == region
 
     bench.sample.click()
@@ -27,6 +28,30 @@ def test_controls_give_the_librarys_parses(model, new_farms):
     assert bench.pin.value == -1 and bench.pins == {region: "lake"}
     bench.unpin.click()
     assert bench.parse.labels == model.parse(image, weight=2).labels
+
+
+def test_teaching_by_clicks(new_farms, tmp_path):
+    image = new_farms.images[0].repeat(2, axis=1)
+    teacher = ag.teach_picture(image, ["<i>wet", "dry", "other"])
+    assert "&lt;i&gt;wet" in teacher.status.value and teacher.save.disabled
+    with pytest.raises(ag.InputError, match="at least one"):
+        _ = teacher.model
+    teacher.picture.click(10.5 / 96, 20.5 / 192)
+    teacher.brush.value = "dry"
+    teacher.labels.click(1, 1)
+    points = {(10, 20): "<i>wet", (95, 191): "dry"}
+    expected = patchwork.learn_from_points(image, points, ["<i>wet", "dry", "other"]).parse(image)
+    assert (teacher.parse.label_map == expected.label_map).all()
+
+    (tmp_path / "mine.agm").write_text("precious")
+    for name in ("new.agm", "new.agm", "mine.agm", "no/such.agm"):
+        teacher.file.value = str(tmp_path / name)
+        teacher.save.click()
+        assert teacher.status.value.startswith("Saved" if name == "new.agm" else "Not saved")
+    assert (tmp_path / "mine.agm").read_text() == "precious"
+    assert (ag.load(tmp_path / "new.agm").parse(image).label_map == expected.label_map).all()
+    teacher.undo.click()
+    assert not teacher.parse.label_map.any()
 
 
 def test_class_names_stay_text(model, new_farms):

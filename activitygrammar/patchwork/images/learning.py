@@ -180,7 +180,7 @@ def fit_optical(
     final = [(-1, reads, seed + i) for i, reads in enumerate(parts)]
     return _averaged(workers.map(_fitted, final)), chosen, evidence
 
-# %% ../../../nbs/patchwork/images/13_learning.ipynb #e56d7ea4
+# %% ../../../nbs/patchwork/images/13_learning.ipynb #5cbb7921
 LADDERS = (
     (0.0, 0.15, 0.3, 0.5, 0.8, 1.2),  # neighbour
     (0.0, 0.6, 1.2),  # contrast
@@ -264,7 +264,7 @@ def fit(
         optical, chosen, trials = fit_optical(lessons, folds, kind, seed)
         evidence = trials.get(chosen, [])
         if len(trials) > 1:
-            held_out = {f"features {name}": scored(tried, trials[name]) for name in trials}
+            held_out = {f"features ({name})": scored(tried, trials[name]) for name in trials}
     if folds.max() > 0:
         progress("Weighing the context")
         setting, beliefs = choose_context(lessons, folds, evidence, without)

@@ -118,7 +118,7 @@ def given_evidence(
         check_evidence(row, f"region {region} of {subject}")
     return np.asarray(evidence / evidence.sum(axis=1, keepdims=True))
 
-# %% ../../../nbs/patchwork/images/12_model.ipynb #a9aef430
+# %% ../../../nbs/patchwork/images/12_model.ipynb #bdc0f8d9
 Optical: TypeAlias = Perceptron | Boosted | Prototypes
 OPTICAL: dict[str, type[Optical]] = {
     "perceptron": Perceptron,
@@ -215,8 +215,9 @@ class PictureModel:
             f"  weight of context {self.context.weight:g}",
         ]
         if self.cutting.extra:
-            source = self.cutting.network or "your own"
-            lines.append(f"  features: {self.features} (pretrained: {source})")
+            lines.append(f"  extra features from {self.cutting.network or 'your own arrays'}")
+        if self.cutting.extra or "features (built-in)" in self.held_out:
+            lines.append(f"  features used: {self.features}")
         if self.optical:
             possible = self.optical.evidence(self.optical.scale[:1])[0]
             unseen = [name for name, p in zip(self.classes, possible, strict=True) if p == 0]

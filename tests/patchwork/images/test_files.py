@@ -109,6 +109,11 @@ def test_learn_and_parse_from_the_command_line(folder, farms):
     rows = list(csv.DictReader(Path(results[1]["table"]).read_text("utf-8-sig").splitlines()))
     assert [row["label"] for row in rows] == [f"'{label}" for label in expected.labels.values()]
 
+    related = Path(results[1]["relations"]).read_text("utf-8-sig").splitlines()
+    subjects = [row["subject"] for row in csv.DictReader(related)]
+    assert subjects == [f"'{label}" for label in expected.relations()["subject"]] != []
+    assert results[1]["description"] == expected.describe()
+
     refused = run("parse-pictures m.agm images -o images")
     assert refused.exit_code == 1 and len(list(Path("images").iterdir())) == 2
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from sklearn.ensemble import HistGradientBoostingClassifier
 
 import activitygrammar as ag
 from activitygrammar import patchwork
-from activitygrammar.patchwork.images.optical import Boosted, tree_arrays
+from activitygrammar.patchwork.images.optical import Examples, Perceptron
+from activitygrammar.patchwork.images.trees import Boosted, boost, tree_arrays
 from activitygrammar.support.base.store import read_stored, write_stored
 
 STORED = Path(__file__).parents[2] / "stored" / "v1" / "picture.agm"
@@ -32,11 +32,36 @@ def test_our_trees_are_scikit_learns(classes):
     rng = np.random.default_rng(0)
     x = rng.normal(size=(400, 5))
     y = (x[:, 0] > 0) + (classes > 2) * 2 * (x[:, 1] * x[:, 2] > 0)
-    booster = HistGradientBoostingClassifier(max_iter=10).fit(x, y)
-    scores = len(booster.decision_function(x[:1]).ravel())
-    linear = {"slopes": np.zeros((5, scores)), "intercepts": np.zeros(scores), "linear_share": 0}
-    ours = Boosted(np.array([[0], [1]]), np.ones(classes, bool), **tree_arrays(booster), **linear)
-    assert ours.evidence(x) == pytest.approx(booster.predict_proba(x))
+    x = x.astype(np.float32)
+    trees = boost(x, np.eye(classes)[y], np.ones(len(x)), seed=0)
+    linear = {"slopes": np.zeros((5, classes)), "intercepts": np.zeros(classes)}
+    ours = Boosted(np.array([[0], [1]]), np.ones(classes, bool), **tree_arrays(trees), **linear)
+    assert ours.tree_scores(x) == pytest.approx(sum(tree.predict(x) for tree in trees))
+    assert (ours.evidence(x).argmax(axis=1) == y).mean() > 0.95
+
+
+def test_the_perceptron_learns_what_no_line_divides():
+    x = np.random.default_rng(0).normal(size=(30_000, 3)).astype(np.float32)
+    y = 2 * (x[:, 0] * x[:, 1] > 0)
+    examples = Examples.of(x, np.eye(3, dtype=int)[y])
+    first, second = (Perceptron.fit(examples, 0, slice(2), whiten) for whiten in (True, False))
+    assert (first.evidence(x).argmax(axis=1) == y).mean() > 0.9
+    assert not first.evidence(x)[:, 1].any()
+    assert first.narrowed(2).evidence(x[:, :2]) == pytest.approx(first.evidence(x), abs=1e-4)
+    product = np.sqrt(first.evidence(x) * second.evidence(x))
+    expected = product / product.sum(axis=1, keepdims=True)
+    assert first.averaged(second).evidence(x) == pytest.approx(expected, abs=1e-4)
+
+
+def test_mean_field_and_the_other_parsers_share_one_score(model, new_farms):
+    field = model.see(new_farms.images[0]).field()
+    puzzle, labels = field.puzzle(model.classes), field.evidence.argmax(axis=1)
+    for region in (0, 17):
+        trials = np.tile(labels, (6, 1))
+        trials[:, region] = range(6)
+        bits = np.array([puzzle.bits(trial) for trial in trials])
+        odds = 2 ** (bits.min() - bits)
+        assert field.update(np.eye(6)[labels])[region] == pytest.approx(odds / odds.sum())
 
 
 def test_the_order_of_the_pictures_does_not_matter(model, farms, tmp_path):
@@ -62,9 +87,61 @@ def test_every_kind_of_array_gives_the_same_labels(model, new_farms):
         Image.fromarray(image),
         image.tolist(),
     ):
-        assert (model.parse(other).label_map == expected).mean() > 0.97
+        assert (model.parse(other).label_map == expected).all()
     grey = image[..., 1]
     assert (model.parse(grey).label_map == model.parse(np.dstack([grey] * 3)).label_map).all()
+
+
+DEPTHS = {
+    "8 bits in 16": lambda image: image.astype(np.uint16),
+    "10 bits": lambda image: (image * (1023 / 255)).round().astype(np.uint16),
+    "12 bits": lambda image: (image * (4095 / 255)).round().astype(np.uint16),
+    "12 bits, shifted": lambda image: image.astype(np.uint16) << 4,
+    "16 bits, shifted": lambda image: image.astype(np.uint16) << 8,
+    "16 bits, big-endian": lambda image: (image.astype(np.uint16) * 257).astype(">u2"),
+    "single precision": lambda image: image.astype(np.float32) / 255,
+}
+
+
+@pytest.mark.parametrize("depth", DEPTHS)
+def test_any_bit_depth_gives_the_same_labels(depth, model, farms, new_farms):
+    image, deepen = new_farms.images[0], DEPTHS[depth]
+    small = replace(model, cutting=replace(model.cutting, pixels=80 * 80))
+    assert (small.parse(deepen(image)).beliefs == small.parse(image).beliefs).all()
+    again = patchwork.learn([*map(deepen, farms.images)], farms.masks, farms.classes, [0, 1] * 3)
+    for other in (image, deepen(image), image.astype(np.uint16)):
+        assert (again.parse(other).beliefs == model.parse(image).beliefs).all()
+
+
+def test_dark_pictures_stay_dark(model, farms):
+    dark = farms.images[0] // 8
+    assert (model.see(dark.astype(np.uint16) * 257).image == dark).all()
+    wide = [image.astype(np.uint16) * 257 + 1 for image in (dark, farms.images[1])]
+    taught = patchwork.learn(wide, farms.masks[:2], farms.classes)
+    assert (taught.see(wide[0]).image == dark).all()
+
+
+def test_the_first_format_reads_8_bits_in_16_and_saves_again(tmp_path):
+    old, image = ag.load(STORED), ag.read_image(STORED.with_suffix(".png"))
+    old.save(tmp_path / "m.agm")
+    for parse in (old.parse(image.astype(np.uint16)), ag.load(tmp_path / "m.agm").parse(image)):
+        assert (parse.beliefs == old.parse(image).beliefs).all()
+    assert parse.relations()["probability"].isna().all() and "Unlikely" not in parse.describe()
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        *("optical.inner", "optical.outer", "optical.offsets", "optical.seen", "rules.counts"),
+        *("context.contrast", "context.direction", "context.neighbour", "context.strengths"),
+    ],
+)
+def test_a_damaged_model_of_format_2_is_refused(member, model, tmp_path):
+    model.save(path := tmp_path / "m.agm")
+    stored = read_stored(path)
+    write_stored(path, replace(stored, arrays={**stored.arrays, member: stored.arrays[member][:2]}))
+    with pytest.raises(ag.InputError, match="damaged"):
+        ag.load(path)
 
 
 @pytest.mark.parametrize("method", ["mean-field", "exact", "monte-carlo", "network"])
@@ -75,6 +152,7 @@ def test_a_picture_of_one_region(model, shape, method):
     assert (parse.label_map == parse.field.evidence.argmax()).all()
     assert parse.regions["external"].tolist() == [(patchwork.BORDER,)]
     assert len(parse.objects().regions) == 1
+    assert parse.relations().empty and parse.describe().startswith("The picture is 100% ")
 
 
 def test_a_large_picture_is_labelled_at_its_own_size(model, new_farms):
@@ -125,8 +203,9 @@ def test_own_features_and_probabilities(farms, new_farms, tmp_path):
         model.parse(blank[0], probabilities=np.full((4, 4, 6), 0.5))
 
 
-def test_prototypes_learn_and_save(farms, new_farms, tmp_path):
-    model = patchwork.learn(farms.images, farms.masks, farms.classes, optical="prototypes")
+@pytest.mark.parametrize("optical", ["prototypes", "boosted"])
+def test_other_optical_models_learn_and_save(optical, farms, new_farms, tmp_path):
+    model = patchwork.learn(farms.images, farms.masks, farms.classes, [0, 1] * 3, optical=optical)
     model.save(tmp_path / "m.agm")
     assert mean_iou(ag.load(tmp_path / "m.agm"), new_farms) == mean_iou(model, new_farms) > 0.5
 

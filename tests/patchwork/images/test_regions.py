@@ -6,15 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from scipy import ndimage
+from scipy import ndimage, sparse
 from skimage.measure import label
 
 from activitygrammar import patchwork
 from activitygrammar.patchwork import BORDER
+from activitygrammar.patchwork.images import filters
 from activitygrammar.patchwork.images.features import cut
 from activitygrammar.patchwork.images.graph import boundaries, objects_of
-from activitygrammar.patchwork.images.pixels import as_image, working_copy
-from activitygrammar.patchwork.images.regions import ward_cost
+from activitygrammar.patchwork.images.pixels import as_image, nearest, working_copy
+from activitygrammar.patchwork.images.regions import joined, ward_cost
 
 masks = arrays(int, array_shapes(min_dims=2, max_dims=2, max_side=8), elements=st.integers(0, 2))
 
@@ -65,7 +66,8 @@ def test_boundaries_count_cracks(mask):
 def test_ward_cost_is_the_added_squared_error():
     a, b = np.array([1.0, 2, 6]), np.array([4.0, 9])
     added = 5 * np.r_[a, b].var() - 3 * a.var() - 2 * b.var()
-    assert ward_cost(np.array([3, 2]), np.array([[a.sum(), b.sum()]]), 0, 1) == pytest.approx(added)
+    cost = ward_cost(np.array([3.0, 2]), np.array([[a.mean(), b.mean()]]), *np.array([[0], [1]]))
+    assert cost == pytest.approx([added])
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 50), (50, 1), (2, 3), (41, 67)])
@@ -74,6 +76,32 @@ def test_regions_are_connected_and_features_finite(shape):
     patches = cut(noise, most=20, upright=True)
     assert label(patches.regions + 1, connectivity=1).max() == patches.regions.max() + 1 <= 20
     assert np.isfinite(patches.table).all()
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 9), (3, 2), (31, 40)])
+def test_the_filters_are_scipys(shape):
+    plane = np.random.default_rng(0).normal(size=shape).astype(np.float32)
+    for ours, theirs in [
+        (filters.blur(plane, 2.5), ndimage.gaussian_filter(plane, 2.5)),
+        (filters.steepness(plane, 0.8), ndimage.gaussian_gradient_magnitude(plane, 0.8)),
+        (filters.slopes(plane)[0], ndimage.correlate1d(plane, [-0.5, 0, 0.5], 0)),
+        (filters.extreme(plane, 11, np.maximum), ndimage.maximum_filter(plane, 11)),
+    ]:
+        assert ours == pytest.approx(theirs, abs=1e-6)
+
+
+@given(masks, array_shapes(min_dims=2, max_dims=2, max_side=8))
+def test_region_means_are_means(mask, coarse):
+    regions, _ = objects_of(mask)
+    plane = np.random.default_rng(0).random(coarse)
+    expected = ndimage.mean(nearest(plane, regions.shape), regions, range(regions.max() + 1))
+    assert filters.RegionMeans(regions)(plane) == pytest.approx(expected, abs=1e-6)
+
+
+@given(arrays(np.int32, st.tuples(st.just(2), st.integers(0, 20)), elements=st.integers(0, 14)))
+def test_joined_groups_are_connected_components(pairs):
+    graph = sparse.coo_array((np.ones(pairs.shape[1]), tuple(pairs)), (15, 15))
+    assert (joined(15, *pairs) == sparse.csgraph.connected_components(graph, False)[1]).all()
 
 
 def test_flat_colours_are_not_mixed():

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from scipy import ndimage
+
+from activitygrammar import patchwork
+from activitygrammar.patchwork.images.features import Patchwork
+from activitygrammar.patchwork.images.graph import boundaries, objects_of
+from activitygrammar.patchwork.images.relations import RelationRules, layout_of, phrases
+
+
+def layout(mask, upright=False):
+    """The layout of a picture in which each pixel is a region."""
+    mask = np.array(mask)
+    regions = np.arange(mask.size).reshape(mask.shape)
+    patches = Patchwork(regions, boundaries(regions), {"area": np.zeros(mask.size)})
+    return layout_of(patches, mask.ravel(), upright, smallest=0)
+
+
+@given(arrays(int, array_shapes(min_dims=2, max_dims=2, max_side=7), elements=st.integers(0, 2)))
+def test_objects_that_touch_have_one_relation_and_inside_means_in_a_hole(mask):
+    found, (objects, _) = layout(mask), objects_of(mask)
+    assert (found.numbers == objects.ravel()).all()
+    touching, inside = [], set()
+    for j in range(objects.max() + 1):
+        beside = ndimage.binary_dilation(objects == j) & (objects != j)
+        touching += [(i, j) for i in set(objects[beside]) if i < j]
+        inside |= {(i, j) for i in objects[beside & ndimage.binary_fill_holes(objects == j)]}
+    assert sorted(tuple(sorted((r.subject, r.object))) for r in found.relations) == sorted(touching)
+    assert {(r.subject, r.object) for r in found.relations if r.relation == "inside"} == inside
+
+
+STREET = [[0] * 7, [0, 1, 0, 1, 0, 0, 0], [0] * 7, [2] * 7]
+
+
+def test_words():
+    for upright, word in ((True, "below"), (False, "beside")):
+        found = layout(STREET, upright)
+        said = phrases(found, found.relations, ["sky", "owl", "road"])
+        assert said == [f"the road {word} the sky", "an owl inside the sky (2 times)"]
+    found = layout(STREET[::-1], upright=True)
+    assert found.relations[0].relation == "above"
+
+
+def test_what_unlabelled_pixels_touch_is_not_inside():
+    assert layout([[0] * 4, [0, 1, 255, 0], [0] * 4]).relations[0].relation == "beside"
+
+
+def test_probabilities_are_shares_of_training_objects():
+    usual, upside_down = layout(STREET, True), layout(STREET[::-1], True)
+    rules = RelationRules.fit([usual] * 19, 3)
+    assert rules.probability(usual.relations[0], usual.labels) == pytest.approx(19.5 / 20)
+    assert rules.probability(upside_down.relations[0], upside_down.labels) == 0.5 / 20
+
+
+def test_a_lake_in_a_town_is_unlikely_on_a_farm():
+    farms = patchwork.landscapes(14, type="farmland", size=96)
+    resort = patchwork.landscapes(1, seed=2, type="resort", size=96)
+    sure = [np.eye(6)[mask] for mask in (*farms.masks, *resort.masks)]
+    model = patchwork.learn(farms.images, farms.masks, farms.classes, probabilities=sure[:-1])
+    assert "Unlikely" not in model.parse(farms.images[0], probabilities=sure[0]).describe()
+    parse = model.parse(resort.images[0], probabilities=sure[-1])
+    assert "lake inside the town" in parse.describe().partition("Unlikely")[2]
+    for row in parse.relations().itertuples():
+        labels = parse.label_map[parse.object_map() == row.subject_number]
+        assert set(labels) == {model.classes.index(row.subject)}

@@ -1,0 +1,56 @@
+"""Clicks on a picture, in Chromium. Run with `pytest -m browser`."""
+
+import nbformat
+import pytest
+from widgets.browser import lab
+
+import activitygrammar as ag
+
+pytestmark = pytest.mark.browser
+CELLS = [
+    "import activitygrammar as ag\n"
+    "land = ag.patchwork.landscapes(1, seed=1)\n"
+    "image = land.images[0][:96]\n"
+    "ag.teach_picture(image, land.classes)",
+    "model = ag.patchwork.learn_from_points(image, {(20, 20): 'a', (70, 100): 'b'})\n"
+    "ag.explore_picture(model, image)",
+]
+
+
+def test_teach_save_and_pick(tmp_path):
+    from playwright.sync_api import expect
+
+    land = ag.patchwork.landscapes(1, seed=1)
+    image, truth = land.images[0][:96], land.masks[0]
+    points = {p: land.classes[truth[p]] for p in [(12, 14), (80, 60), (40, 115), (50, 40)]}
+    expected = ag.patchwork.learn_from_points(image, points, land.classes).parse(image)
+
+    def click(picture, row, column):
+        expect(picture).to_have_js_property("naturalWidth", 384)
+        box = picture.bounding_box()
+        x, y = (column + 0.5) / 128 * box["width"], (row + 0.5) / 96 * box["height"]
+        picture.click(position={"x": x, "y": y})
+
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    with lab.chromium() as browser, lab.server(tmp_path) as address:
+        cells = [nbformat.v4.new_code_cell(source) for source in CELLS]
+        notebook = nbformat.v4.new_notebook(cells=cells, metadata=kernel)
+        nbformat.write(notebook, tmp_path / "notebooks" / "clicks.ipynb")
+        page = lab.run_all(browser, address("clicks.ipynb"))
+        expect(page.locator(".patchwork-detail")).to_contain_text("Region")
+
+        status = page.locator(".teaching-status")
+        for count, (point, label) in enumerate(points.items(), start=1):
+            page.locator(".teaching-brush").get_by_role("button", name=label).click()
+            click(page.locator(".teaching-picture img"), *point)
+            expect(status).to_contain_text(f"Regions labelled: {count}.")
+        page.screenshot(path=tmp_path / "teaching.png")
+        page.get_by_role("button", name="Save", exact=True).click()
+        expect(status).to_contain_text("Saved")
+        saved = ag.load(tmp_path / "notebooks" / "taught.agm")
+        assert (saved.parse(image).label_map == expected.label_map).all()
+
+        for point in points:
+            click(page.locator(".patchwork-picture img"), *point)
+            region = expected.region_map[point]
+            expect(page.locator(".patchwork-detail")).to_contain_text(f"Region {region} looks")
