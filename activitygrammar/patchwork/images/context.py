@@ -138,10 +138,10 @@ def kinds(patches: Patchwork, cuts: Floats, upright: bool) -> tuple[Ints, Ints]:
     side = np.digitize(patches.boundaries.rise, [-0.35, 0.35]) if upright else 0
     return contrast, np.digitize(light, cuts) + STEPS * side
 
-# %% ../../../nbs/patchwork/images/09_context.ipynb #0203a7c7
+# %% ../../../nbs/patchwork/images/09_context.ipynb #f17945d1
 def neighbour_counts(patches: Patchwork, tally: Ints, cuts: Floats, upright: bool) -> Floats:
     "Shares of boundary: by kind (the contrasts, then the directions), label and neighbour's label."
-    shared, label, known = patches.boundaries, tally.argmax(axis=1), tally.any(axis=1)
+    shared, label, known = patches.boundaries, tally.argmax(axis=1), tally.sum(axis=1) > 0
     shape = CONTRASTS + STEPS * (3 if upright else 1), tally.shape[1], tally.shape[1]
     kind = np.add(kinds(patches, cuts, upright), [[0], [CONTRASTS]])
     cells = (kind * shape[1] + label[shared.own]) * shape[2] + label[shared.other]

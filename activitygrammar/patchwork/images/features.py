@@ -133,7 +133,7 @@ def texture_features(lab: Floats, mean: RegionMeans) -> Planes:
         for planes in (gradient_planes(scaled), *filters):
             yield from ((f"{name} at 1/{2**level}", mean(plane)) for name, plane in planes)
 
-# %% ../../../nbs/patchwork/images/05_features.ipynb #3b198eb5
+# %% ../../../nbs/patchwork/images/05_features.ipynb #efa3dc3a
 def colour_features(lab: Floats, mean: RegionMeans) -> Planes:
     "The mean colour, in several forms, and its spread."
     light, a, b = means = [mean(plane) for plane in lab]
@@ -149,7 +149,9 @@ def colour_features(lab: Floats, mean: RegionMeans) -> Planes:
 
 def moments(mean: RegionMeans) -> list[Floats]:
     "Each region's mean row and column, its variance down and across, and their covariance."
-    y, x = np.indices(mean.regions.shape, np.float32, sparse=True)
+    y, x = np.meshgrid(
+        *(np.arange(n, dtype=np.float32) for n in mean.regions.shape), indexing="ij", sparse=True
+    )
     row, column = mean(y), mean(x)
     y = y - row.astype(np.float32).take(mean.regions)
     x = x - column.astype(np.float32).take(mean.regions)

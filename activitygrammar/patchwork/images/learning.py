@@ -96,7 +96,7 @@ def is_upright(masks: Sequence[Ints], classes: int, folds: Ints) -> bool:
 
     return bits(others) < 0.9 * bits(others.sum(axis=1, keepdims=True))
 
-# %% ../../../nbs/patchwork/images/13_learning.ipynb #5da040f6
+# %% ../../../nbs/patchwork/images/13_learning.ipynb #217210a4
 @dataclass(frozen=True, eq=False)
 class Lesson:
     "A training picture: its patchwork, what its mask says, and any evidence from the user."
@@ -119,7 +119,9 @@ def scored(lessons: Sequence[Lesson], beliefs: Sequence[Floats]) -> dict[str, fl
 
 def merit(lessons: Sequence[Lesson], folds: Ints, beliefs: Sequence[Floats]) -> float:
     "What every choice maximises: accuracy plus mean IoU, summed over the folds."
-    members = (np.flatnonzero(folds[: len(beliefs)] == fold) for fold in range(folds.max() + 1))
+    members = (
+        np.flatnonzero(folds[: len(beliefs)] == fold).tolist() for fold in range(folds.max() + 1)
+    )
     scores = (scored([lessons[i] for i in m], [beliefs[i] for i in m]) for m in members if len(m))
     return sum(sum(each.values()) for each in scores)
 
@@ -180,7 +182,7 @@ def fit_optical(
     final = [(-1, reads, seed + i) for i, reads in enumerate(parts)]
     return _averaged(workers.map(_fitted, final)), chosen, evidence
 
-# %% ../../../nbs/patchwork/images/13_learning.ipynb #5cbb7921
+# %% ../../../nbs/patchwork/images/13_learning.ipynb #aa0516b6
 LADDERS = (
     (0.0, 0.15, 0.3, 0.5, 0.8, 1.2),  # neighbour
     (0.0, 0.6, 1.2),  # contrast
@@ -215,7 +217,7 @@ def fit_contexts(
     for lesson, fold in zip(lessons, folds, strict=True):
         counts[fold] += neighbour_counts(lesson.patches, lesson.tally, cuts, upright)
         pixels[fold] += lesson.tally.sum(axis=0)
-    everything, every_pixel = sum(counts), sum(pixels)
+    everything, every_pixel = np.sum(counts, axis=0), np.sum(pixels, axis=0)
     without = [
         Context.of(everything - counts[f], cuts, every_pixel - pixels[f]) for f in range(count)
     ]
@@ -280,7 +282,7 @@ def fit(
     rules = RelationRules.fit(layouts, len(classes))
     return PictureModel(classes, cutting, optical, context, held_out, rules, chosen)
 
-# %% ../../../nbs/patchwork/images/13_learning.ipynb #cba1c01b
+# %% ../../../nbs/patchwork/images/13_learning.ipynb #96177702
 def _one_each(items: Iterable[Any] | None, count: int, name: str) -> list[Any]:
     listed = [None] * count if items is None else list(items)
     if len(listed) != count:
@@ -331,8 +333,8 @@ def learn(
 
     A mask gives each pixel's index into `classes`, or 255 for unlabelled. Pictures with the same
     entry in `groups` are held out together. `features` names a pretrained network: "dinov2", a name
-    on the Hugging Face hub, or a folder. Or `features` or `probabilities` are your own network's, an
-    array for each image; its probabilities should be for images that it was not trained on.
+    on the Hugging Face hub, or a folder. Or `features` or `probabilities` are your own network's,
+    an array for each image; its probabilities should be for images that it was not trained on.
     Pictures are cut into at most 600 `regions`, or 1,500 with a pretrained network.
     """
     classes = as_classes(classes)

@@ -91,7 +91,7 @@ class Sight:
         beliefs = field.update(np.eye(len(self.classes))[labelling])
         return PictureParse(self, field, dict(pins or {}), labelling, beliefs, search)
 
-# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #242bd7c0
+# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #63aa0f0b
 @dataclass(frozen=True, eq=False, repr=False)
 class PictureParse:
     "A label for each region of a picture. Regions are numbered from 0."
@@ -218,7 +218,7 @@ class PictureParse:
         return pd.DataFrame(columns)
 
     def describe(self, most: int = 8, smallest: float = SMALLEST) -> str:
-        "Sentences on what the picture holds, its `most` important relations, and the unlikely ones."
+        "Sentences on what the picture holds, `most` of its relations, and the unlikely ones."
         check_count(most, "most", 1)
         (layout, chances), classes = self._layout(smallest), self.sight.classes
         shares = (

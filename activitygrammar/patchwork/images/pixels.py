@@ -71,7 +71,7 @@ def white(image: Pixels, least: int = 8) -> int:
     steps = (257, 256, 2 ** (bits - 8)) if peak > 255 else ()
     return next((255 * step for step in steps if not (sample % step).any()), 2**bits - 1)
 
-# %% ../../../nbs/patchwork/images/01_pixels.ipynb #51cd7a5d
+# %% ../../../nbs/patchwork/images/01_pixels.ipynb #467592ff
 WORKING_PIXELS = 640 * 640
 
 
@@ -89,7 +89,7 @@ def _levels(values: Pixels, top: int) -> Pixels:
     levels = values.astype(float) * 255 / top
     # The value nearest to an 8-bit level is that level, so that every depth gives the same copy.
     near = abs(levels - levels.round()) < (1e-4 if top == 1 else 127.5 / top)
-    return np.where(near, levels.round(), levels)
+    return np.asarray(np.where(near, levels.round(), levels))
 
 
 def resized(plane: Pixels, shape: tuple[int, int], top: int = 255) -> Floats:

@@ -42,7 +42,7 @@ def _one_thread(torch: Any) -> Iterator[None]:
         with _lock:
             torch.set_num_threads(_threads.pop())
 
-# %% ../../../nbs/patchwork/images/06_pretrained.ipynb #3a7d13f0
+# %% ../../../nbs/patchwork/images/06_pretrained.ipynb #a8fadecd
 CELLS = 900
 
 
@@ -59,7 +59,7 @@ class Backbone:
     @cached_property
     def width(self) -> int:
         "How many features it gives."
-        return self.grid(np.zeros((1, 1, 3), np.float32), cells=4).shape[2]
+        return len(self.grid(np.zeros((1, 1, 3), np.float32), cells=4)[0, 0])
 
     def grid(self, rgb: Floats, cells: int = CELLS) -> Floats:
         "The features of a working copy: rows by columns by values."
@@ -77,7 +77,7 @@ class Backbone:
             output = self.network(batch, **dict.fromkeys(options, True))
             found = output.last_hidden_state[0].float().numpy()
         if found.ndim == 3:
-            return np.moveaxis(found, 0, -1)
+            return np.asarray(np.moveaxis(found, 0, -1))
         if len(found) < rows * columns:
             raise InputError(f"{self.name} does not give a vector for each patch. Try dinov2.")
         # Any tokens before the patches' describe the whole picture.

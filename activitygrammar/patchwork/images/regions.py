@@ -90,7 +90,7 @@ def _distinct_pairs(a: Ints, b: Ints) -> tuple[Ints, Ints]:
     keys = keys.compress(np.diff(keys, prepend=-1) != 0)
     return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
-# %% ../../../nbs/patchwork/images/03_regions.ipynb #24d7b77e
+# %% ../../../nbs/patchwork/images/03_regions.ipynb #2dff804e
 @njit(cache=True, nogil=True)
 def _is_proposed(cost: Floats, a: Ints, b: Ints, count: int) -> Bools:
     "Is each merge the cheapest for one of its two regions?"
@@ -105,14 +105,14 @@ def _is_proposed(cost: Floats, a: Ints, b: Ints, count: int) -> Bools:
 def _least(values: Floats, count: int) -> Ints:
     "Where the `count` least of `values` are. Among equals the first wins."
     bar = np.partition(values, min(count, len(values)) - 1)[:count].max()
-    return np.r_[np.flatnonzero(values < bar), np.flatnonzero(values == bar)][:count]
+    return np.concatenate([np.flatnonzero(values < bar), np.flatnonzero(values == bar)])[:count]
 
 
 def merge(basins: Ints, planes: list[Floats], most: int) -> Ints:
     "Merge neighbouring `basins`, by Ward's cost on `planes`, until at most `most` are left."
     mean = RegionMeans(basins)
     size, totals = mean.area.astype(float), np.array([mean(plane) * mean.area for plane in planes])
-    region = np.arange(len(size), dtype=np.int32)
+    region: Ints = np.arange(len(size), dtype=np.int32)
     a, b = _distinct_pairs(*across_cracks(basins))
     while (count := len(size)) > 1:
         cost = ward_cost(size, totals / size, a, b)

@@ -20,12 +20,12 @@ from .pixels import UNLABELLED
 from .regions import joined
 from ...support.base.arrays import Floats, Ints
 
-# %% ../../../nbs/patchwork/images/10_relations.ipynb #9308205f
+# %% ../../../nbs/patchwork/images/10_relations.ipynb #16d76a0f
 SMALLEST = 0.002
 
 
 def object_numbers(patches: Patchwork, labelling: Ints, smallest: float = SMALLEST) -> Ints:
-    "Each region's object, or -1 if that is unlabelled or under the `smallest` share of the picture."
+    "Each region's object, or -1 if unlabelled or under the `smallest` share of the picture."
     shared = patches.boundaries
     same = labelling[shared.own] == labelling[shared.other]
     part = joined(

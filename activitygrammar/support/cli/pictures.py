@@ -37,7 +37,7 @@ def groups_of(names: list[str], pattern: str) -> list[str]:
             raise InputError(f"--group {pattern!r} does not match the name {name!r}.")
     return [match[0] for match in matches.values() if match]
 
-# %% ../../../nbs/support/cli/07_pictures.ipynb #1c55afbc
+# %% ../../../nbs/support/cli/07_pictures.ipynb #36fa5a24
 @click.command("learn-pictures")
 @click.argument("images", type=INPUT)
 @click.argument("masks", type=INPUT)
@@ -94,7 +94,7 @@ def learn_pictures(
     model.save(output)
     note(f"Saved {output}")
     if as_json:
-        found = {"upright": model.cutting.upright, "weight": model.context.weight}
+        found: dict[str, Any] = {"upright": model.cutting.upright, "weight": model.context.weight}
         found |= {"features": model.features, "network": model.cutting.network or None}
         print_json({"classes": model.classes, **found, "held_out": model.held_out})
     else:

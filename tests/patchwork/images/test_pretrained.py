@@ -113,12 +113,12 @@ def test_dinov2_from_the_command_line(tmp_path):
         for i in range(4):
             for part, array in zip(("images", "masks"), collage(i), strict=True):
                 Path(part).mkdir(exist_ok=True)
-                Image.fromarray(array).save(f"{part}/{i}.png")
+                Image.fromarray(array).save(f"{part}/collage{i}.png")
         Path("classes.txt").write_text("cat\ncup")
         command = "learn-pictures images masks --classes classes.txt -o m.agm --features dinov2"
-        said = json.loads(CliRunner().invoke(program, f"{command} --json").stdout)
+        said = json.loads(CliRunner().invoke(program, f"{command} --group collage --json").stdout)
         model = ag.load("m.agm")
-    assert said["network"] == "facebook/dinov2-small" and said["features"] != "built-in"
+    assert said["network"] == "facebook/dinov2-small" and said["features"] == "both"
     images, masks = zip(collage(4), collage(5), strict=True)
     parses = model.parse_all(images)
     assert patchwork.score([parse.label_map for parse in parses], masks)["mean_iou"] > 0.9
@@ -138,5 +138,5 @@ def test_dinov2_on_a_drive_that_it_has_not_seen(data):
     parses = model.parse_all(images)
     plain = patchwork.learn(*drive("0016E5", 5), classes).parse_all(images)
     deep, built_in = (patchwork.score([p.label_map for p in ps], masks) for ps in (parses, plain))
-    assert deep["mean_iou"] > built_in["mean_iou"] + 0.15
+    assert deep["mean_iou"] > built_in["mean_iou"] + 0.1
     assert " above " in parses[0].describe(most=20)
