@@ -9,8 +9,10 @@ from sklearn.linear_model import LogisticRegression
 
 from activitygrammar import patchwork
 from activitygrammar.patchwork.images.features import FINE_REGIONS
+from activitygrammar.patchwork.images.learning import Lesson
 from activitygrammar.patchwork.images.pixels import nearest, resized
 from activitygrammar.patchwork.images.pretrained import backbone
+from activitygrammar.patchwork.images.relations import CONVERSE, UNLIKELY, layout_of
 
 
 def probes(train, test, strengths, favours):
@@ -34,6 +36,19 @@ def potts(sight, weight):
     """The label map under plain smoothing, which only rewards equal neighbours."""
     same = replace(sight.context, neighbour=np.eye(len(sight.classes)), strengths=(1, 0, 0))
     return replace(sight, context=same).parse(weight).label_map
+
+
+def unlikely(model, sights, masks):
+    """The share of the true relations that are called unlikely, and of the same upside down."""
+    found = []
+    for sight, mask in zip(sights, masks, strict=True):
+        truth = Lesson(sight.patches, sight.patches.tally(mask, len(model.classes))).truth
+        layout = layout_of(sight.patches, truth, upright=True)
+        for each in layout.relations:
+            turned = each._replace(relation=CONVERSE.get(each.relation))
+            if each.relation in ("above", "below"):
+                found.append([model.rules.probability(r, layout.labels) for r in (each, turned)])
+    return len(found), (np.array(found) < UNLIKELY).mean(axis=0).round(3)
 
 
 def main():
@@ -68,6 +83,7 @@ def main():
             }
         )
         print(results[-1], model.features, model.context.strengths, flush=True)
+    print("val, above or below; unlikely, and upside down:", *unlikely(model, sights, test["mask"]))
     show("CamVid: accuracy / mean IoU", results)
 
 

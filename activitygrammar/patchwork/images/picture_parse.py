@@ -91,7 +91,7 @@ class Sight:
         beliefs = field.update(np.eye(len(self.classes))[labelling])
         return PictureParse(self, field, dict(pins or {}), labelling, beliefs, search)
 
-# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #63aa0f0b
+# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #c320d0d9
 @dataclass(frozen=True, eq=False, repr=False)
 class PictureParse:
     "A label for each region of a picture. Regions are numbered from 0."
@@ -227,7 +227,8 @@ class PictureParse:
         present = [i for i in np.argsort(-shares, kind="stable") if shares[i] >= 0.005]
         parts = ", ".join(f"{shares[i]:.0%} {classes[i]}" for i in present)
         lines = [f"The picture is {parts}."] if parts else []
-        every = sorted(layout.relations, key=lambda each: each.relation != "inside")
+        # Long boundaries first. A thing inside another is small, and tells more for its size.
+        every = sorted(layout.relations, key=lambda r: -r.boundary * (1 + (r.relation == "inside")))
         odd = [each for each, p in zip(layout.relations, chances, strict=True) if p < UNLIKELY]
         for opening, relations in (
             ("It shows", every),

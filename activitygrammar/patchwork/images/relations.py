@@ -91,8 +91,8 @@ def layout_of(
             found.append(Relation(i, side, j, int(length)))
     return Layout(numbers, labels, shares, sorted(found, key=lambda each: -each.boundary))
 
-# %% ../../../nbs/patchwork/images/10_relations.ipynb #f99eeed3
-UNLIKELY = 0.05
+# %% ../../../nbs/patchwork/images/10_relations.ipynb #df8983d0
+UNLIKELY = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,8 +116,8 @@ class RelationRules:
     def probability(self, relation: Relation, labels: Ints) -> float:
         "How probable `relation` is, between objects with these `labels`."
         return max(
-            float(self.counts[kind, labels[i], labels[j]] + 0.5)
-            / float(self.objects[labels[i]] + 1)
+            float(self.counts[kind, labels[i], labels[j]] + 0.1)
+            / float(self.objects[labels[i]] + 0.2)
             for kind, i, j in _readings(relation)
         )
 

@@ -51,8 +51,10 @@ def test_what_unlabelled_pixels_touch_is_not_inside():
 def test_probabilities_are_shares_of_training_objects():
     usual, upside_down = layout(STREET, True), layout(STREET[::-1], True)
     rules = RelationRules.fit([usual] * 19, 3)
-    assert rules.probability(usual.relations[0], usual.labels) == pytest.approx(19.5 / 20)
-    assert rules.probability(upside_down.relations[0], upside_down.labels) == 0.5 / 20
+    assert rules.probability(usual.relations[0], usual.labels) == pytest.approx(19.1 / 19.2)
+    assert rules.probability(upside_down.relations[0], upside_down.labels) == pytest.approx(
+        0.1 / 19.2
+    )
 
 
 def test_a_lake_in_a_town_is_unlikely_on_a_farm():
