@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: demo lab test export check browser docs
+.PHONY: demo lab test export check deep browser docs
 
 demo: $(VENV)/.with-package
 	@activitygrammar learn --example
@@ -28,8 +28,12 @@ check: $(VENV)/.with-dev
 	lint-imports
 	.ci/in-sync
 
+deep: $(VENV)/.with-dev $(VENV)/.with-deep
+	python -c 'from activitygrammar.patchwork.images.pretrained import backbone; backbone("dinov2")'
+	pytest -q -m deep tests/patchwork/images/test_pretrained.py
+
 browser: $(VENV)/.with-dev $(VENV)/.with-lab $(VENV)/.with-browser
-	pytest -q -m browser tests/browser
+	pytest -q -m browser tests/widgets/browser
 
 docs: $(VENV)/.with-dev
 	@command -v quarto >/dev/null || { echo "Install Quarto first: it builds the site."; exit 1; }
