@@ -76,7 +76,9 @@ def generated(seed, noise, blur, changes):
     *truth, size = np.cumsum([rng.randrange(450, 1000) for _ in range(changes + 1)])
     cases = []
     for i in range(size):
-        case = played(rng, trees[np.searchsorted(truth, i + blur * (rng.random() - 0.5)) % 2])
+        case = played(
+            rng, trees[np.searchsorted(truth, i + blur * (rng.random() - 0.5), "right") % 2]
+        )
         while rng.random() < noise:
             at = rng.randrange(len(case) + 1)
             case[at : at + rng.randrange(2)] = rng.sample(steps, rng.randrange(2))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['WIDTH', 'SIZE', 'GROUPS', 'boxes_of', 'plot_differences', 'plot_history']
 
-# %% ../../nbs/uses/14_change_plots.ipynb #7ee99081
+# %% ../../nbs/uses/14_change_plots.ipynb #fbb571d9
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -16,40 +16,46 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..grammar.grammar import Grammar
 from ..grammar.pictures.layout import layout
-from ..grammar.pictures.railroad import Box, Diagram, draw, label
+from ..grammar.pictures.railroad import Box, Diagram, Point, draw, label
 from ..support.base.arrays import Floats
 from ..support.drawing.style import BLUE, GREY, VERMILION, axes, plain
 from .measures import Measure
 
-# %% ../../nbs/uses/14_change_plots.ipynb #30a32a02
+# %% ../../nbs/uses/14_change_plots.ipynb #ae7ed21b
 WIDTH, SIZE = 7.2, 8.5  # inches across a page, and points of text
-GROUPS = ((BLUE, "o"), (VERMILION, "s"))
+GROUPS = (("#555555", "o"), (VERMILION, "s"))
 
 
 def boxes_of(measure: Measure, diagram: Diagram) -> list[Box]:
     "Where on the map `measure` is taken."
     if measure.place is not None:
-        return [box for box in diagram.boxes if box.place == measure.place and box.item][:1]
+        place = measure.place
+        inside = [box for box in diagram.boxes if box.item and box.place[: len(place)] == place]
+        steps = [box for box in inside if box.kind == "step"]
+        return steps if len(steps) == 1 else inside[:1]
     return [box for box in diagram.boxes if box.kind == "step" and box.item in measure.steps[:1]]
 
 
 def _mark(diagram: Diagram, measures: Sequence[Measure], ax: Axes) -> None:
-    numbers: dict[tuple[float, float], list[str]] = {}
+    numbers: dict[Point, list[str]] = {}
     for number, measure in enumerate(measures, 1):
         for box in boxes_of(measure, diagram):
             diagram.boxes[diagram.boxes.index(box)] = box._replace(colour=VERMILION)
-            numbers.setdefault(_corner(box), []).append(str(number))
+            numbers.setdefault(_spot(box, diagram), []).append(str(number))
     draw(diagram, ax)
     badge = {"boxstyle": "round,pad=0.2,rounding_size=0.5", "color": "#222222"}
     for (x, y), written in numbers.items():
         text = ax.text(x, y, ",".join(written), size=SIZE - 2, color="white", weight="bold")
-        text.set(ha="center", va="center", bbox=badge, zorder=5, in_layout=False)
+        text.set(ha="left", va="center", bbox=badge, zorder=5, in_layout=False)
 
 
-def _corner(box: Box) -> tuple[float, float]:
-    if box.kind == "repeat":
-        return box.x + box.width - 2, box.y + (box.height - 22 if box.height > 60 else 8)
-    return box.x + box.width - 3, box.y - 2
+def _spot(box: Box, diagram: Diagram) -> Point:
+    "The corner of `box` or, for a repeat, of the track that goes round or past it."
+    for track in diagram.tracks:
+        if track.place == box.place and track.kind in ("again", "skip"):
+            x, y = track.points[2 if track.kind == "again" else 3]
+            return x - 4, y
+    return box.x + box.width - 3, box.y + 1
 
 # %% ../../nbs/uses/14_change_plots.ipynb #194b02e0
 def _rows(ax: Axes, rows: dict[int, Measure], rates: Floats, absent: set[int]) -> None:
