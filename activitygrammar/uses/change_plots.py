@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['WIDTH', 'SIZE', 'GROUPS', 'boxes_of', 'plot_differences', 'plot_history']
 
-# %% ../../nbs/uses/14_change_plots.ipynb #fbb571d9
+# %% ../../nbs/uses/14_change_plots.ipynb #6db56ecf
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -19,9 +19,9 @@ from ..grammar.pictures.layout import layout
 from ..grammar.pictures.railroad import Box, Diagram, Point, draw, label
 from ..support.base.arrays import Floats
 from ..support.drawing.style import BLUE, GREY, VERMILION, axes, plain
-from .measures import Measure
+from .measures import Measure, written
 
-# %% ../../nbs/uses/14_change_plots.ipynb #ae7ed21b
+# %% ../../nbs/uses/14_change_plots.ipynb #c66b4a68
 WIDTH, SIZE = 7.2, 8.5  # inches across a page, and points of text
 GROUPS = (("#555555", "o"), (VERMILION, "s"))
 
@@ -44,8 +44,8 @@ def _mark(diagram: Diagram, measures: Sequence[Measure], ax: Axes) -> None:
             numbers.setdefault(_spot(box, diagram), []).append(str(number))
     draw(diagram, ax)
     badge = {"boxstyle": "round,pad=0.2,rounding_size=0.5", "color": "#222222"}
-    for (x, y), written in numbers.items():
-        text = ax.text(x, y, ",".join(written), size=SIZE - 2, color="white", weight="bold")
+    for (x, y), listed in numbers.items():
+        text = ax.text(x, y, ",".join(listed), size=SIZE - 2, color="white", weight="bold")
         text.set(ha="left", va="center", bbox=badge, zorder=5, in_layout=False)
 
 
@@ -57,7 +57,7 @@ def _spot(box: Box, diagram: Diagram) -> Point:
             return x - 4, y
     return box.x + box.width - 3, box.y + 1
 
-# %% ../../nbs/uses/14_change_plots.ipynb #194b02e0
+# %% ../../nbs/uses/14_change_plots.ipynb #bc43a41a
 def _rows(ax: Axes, rows: dict[int, Measure], rates: Floats, absent: set[int]) -> None:
     for y, (i, measure) in enumerate(rows.items()):
         for side, (colour, shape) in enumerate(GROUPS):
@@ -65,10 +65,10 @@ def _rows(ax: Axes, rows: dict[int, Measure], rates: Floats, absent: set[int]) -
             ax.plot([low, high], [level, level], color=colour, lw=1.2, clip_on=False)
             ax.plot(rate, level, shape, color=colour, ms=4, clip_on=False)
         what = label(measure.what, 76) + " (not on the map)" * (i in absent)
-        both = " → ".join(map(measure.written, rates[:, i, 0]))
+        both = " → ".join(written(rate, measure.unit) for rate in rates[:, i, 0])
         for x, text in ((-1.32, str(i + 1)), (-1.24, plain(what, 48)), (1.05, both)):
-            written = ax.text(x, y, text, size=SIZE, va="center", linespacing=1)
-            written.set(transform=ax.get_yaxis_transform(), weight="bold" if x < -1.3 else "normal")
+            cell = ax.text(x, y, text, size=SIZE, va="center", linespacing=1)
+            cell.set(transform=ax.get_yaxis_transform(), weight="bold" if x < -1.3 else "normal")
     ax.set(ylim=(len(rows) - 0.5, -0.5), yticks=[])
     ax.spines[["top", "left", "right"]].set_visible(False)
     ax.tick_params(labelsize=SIZE - 1)

@@ -149,8 +149,8 @@ def settled(history: History, cuts: Sequence[int], bar: float) -> list[int]:
         i = max(i - 2, 1)
     return edges
 
-# %% ../../nbs/uses/13_changes.ipynb #e1a51170
-COLUMNS = ["position", "kind", "what", "before", "after", "also"]
+# %% ../../nbs/uses/13_changes.ipynb #37fd454a
+COLUMNS = ["position", "kind", "what", "unit", "before", "after", "also"]
 
 
 def changed_at(history: History, edges: Sequence[int], bar: float) -> list[tuple[Measure, Floats]]:
@@ -174,5 +174,5 @@ def change_table(cases: Sequence[Symbols], seed: int = 0) -> pd.DataFrame:
         for i in range(1, len(edges) - 1):
             (best, rates), *others = changed_at(history, edges[i - 1 : i + 2], bar)
             also = "; ".join(in_words(measure, *both) for measure, both in others)
-            rows.append((edges[i], best.kind, best.what, *rates, also))
+            rows.append((edges[i], best.kind, best.what, best.unit, *rates, also))
     return pd.DataFrame(rows, columns=COLUMNS).astype({"position": int})

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['LEVEL', 'tabled', 'in_words', 'Comparison', 'contrasted', 'compared']
 
-# %% ../../nbs/uses/12_comparing.ipynb #2e3faabf
+# %% ../../nbs/uses/12_comparing.ipynb #b1d2d9b5
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,12 +21,12 @@ from ..support.base.errors import InputError, check_count
 from ..support.shared.corpus import Corpus
 from ..support.shared.model import Model
 from .evidence import estimates, permutation_test
-from .measures import Answers, Measure
+from .measures import Answers, Measure, written
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# %% ../../nbs/uses/12_comparing.ipynb #d2f30e54
+# %% ../../nbs/uses/12_comparing.ipynb #7f0538d2
 LEVEL = 0.05
 
 
@@ -37,7 +37,7 @@ def tabled(measures: Sequence[Measure], a: Floats, b: Floats, p_values: Floats) 
     columns = {
         "kind": [measure.kind for measure in measures],
         "what": [measure.what for measure in measures],
-        "unit": ["share" if measure.least is None else "mean" for measure in measures],
+        "unit": [measure.unit for measure in measures],
         "a": rate_a,
         "b": rate_b,
         "change": change,
@@ -50,7 +50,7 @@ def tabled(measures: Sequence[Measure], a: Floats, b: Floats, p_values: Floats) 
 
 def in_words(measure: Measure, a: float, b: float) -> str:
     "A measure and its two rates."
-    return f"{measure.what}: {measure.written(a)} → {measure.written(b)}"
+    return f"{measure.what}: {written(a, measure.unit)} → {written(b, measure.unit)}"
 
 # %% ../../nbs/uses/12_comparing.ipynb #7bc4a422
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,0 +1,100 @@
+"""Real differences, false alarms and power of `compare`, beside two simpler tests."""
+
+import time
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from common import arguments, cases, events, show
+from scipy import stats
+from sklearn.feature_extraction import DictVectorizer
+
+import activitygrammar as ag
+from activitygrammar.support.shared.corpus import Corpus
+from activitygrammar.uses.evidence import permutation_test
+from activitygrammar.uses.measures import Answers
+
+SPLITS, FEW, DRAWS = 200, 5, 20
+
+
+def song(data, bird, when):
+    """The bouts of one bird, `when` being pre or post."""
+    file = data / "originals" / "finch" / f"bird{bird}_{when}lesion"
+    return list(ag.read_sequences(file, format="characters", marker="Y").values())
+
+
+def halves(data, name):
+    """The cases of a log that began earlier, and those that began later."""
+    table = events(data, name)
+    starts = pd.to_datetime(table["timestamp"], format="ISO8601").groupby(table["case"]).min()
+    ordered = list(map(cases(table).get, starts.sort_values(kind="stable").index))
+    return ordered[: len(ordered) // 2], ordered[len(ordered) // 2 :]
+
+
+def pair_counts(group):
+    """For each case, how often each step directly follows each other."""
+    rows = [Counter(map(str, pairwise([None, *case, None]))) for case in group]
+    return DictVectorizer(sparse=False).fit_transform(rows)
+
+
+def chi_squared(counts, chosen):
+    """The usual test: χ² on the two groups' counts of pairs, as if events were independent."""
+    return stats.chi2_contingency([counts[chosen].sum(axis=0), counts[~chosen].sum(axis=0)]).pvalue
+
+
+def permuted_chi_squared(counts, chosen, rng):
+    """The same statistic, with its p-value from dealing out whole cases."""
+    deals = np.array([chosen, *(rng.permutation(chosen) for _ in range(1999))])
+    seen, total = deals @ counts, counts.sum(axis=0)
+    share = seen.sum(axis=1, keepdims=True) / total.sum()
+    scores = ((seen - share * total) ** 2 / (total * share * (1 - share))).sum(axis=1)
+    return np.mean(scores >= scores[0] - 1e-9)
+
+
+def real(name, a, b):
+    """Print what differs."""
+    began = time.process_time()
+    result = ag.compare(a, b)
+    title = f"{name}: {len(a)} and {len(b)} cases, p = {result.p_value}"
+    show(f"{title}, {time.process_time() - began:.1f} s", result.differences.head(6), digits=4)
+
+
+def false_alarms(name, group):
+    """The percentage of random splits with p < 0.05. Half are even, and half are 1 to 9."""
+    corpus, model, rng = Corpus.of(group), ag.learn(group), np.random.default_rng(0)
+    # The grammar and the answers do not depend on the split, so `compare` would find these again.
+    answers, counts = Answers.of(corpus, model.grammar, model.noise), pair_counts(group)
+    rows, p_values = np.array([*map(corpus.variants.index, group)]), []
+    for split in range(SPLITS):
+        chosen = rng.permutation(len(group)) < len(group) // (2, 10)[split % 2]
+        a = np.bincount(rows[chosen], minlength=len(corpus.variants))
+        ours = permutation_test(answers, a, corpus.weights - a)[1].min()
+        p_values.append([ours, chi_squared(counts, chosen)])
+    ours, usual = 100 * np.mean(np.array(p_values) < 0.05, axis=0)
+    return {"group": name, "cases": len(group), "ag.compare": ours, "χ²": usual}
+
+
+def power(name, a, b, size):
+    """The percentage of draws of `size` cases from each group in which p < 0.05."""
+    rng, p_values = np.random.default_rng(0), []
+    for _ in range(DRAWS):
+        x, y = ([group[i] for i in rng.permutation(len(group))[:size]] for group in (a, b))
+        rival = permuted_chi_squared(pair_counts(x + y), np.arange(2 * size) < size, rng)
+        p_values.append([ag.compare(x, y).p_value, rival])
+    ours, rival = 100 * np.mean(np.array(p_values) < 0.05, axis=0)
+    return {"groups": name, "cases in each": size, "ag.compare": ours, "permuted χ²": rival}
+
+
+if __name__ == "__main__":
+    folder = arguments(__doc__).parse_args().data
+    pairs = {f"bird {n}": (song(folder, n, "pre"), song(folder, n, "post")) for n in (1, 2, 7)}
+    pairs["helpdesk"] = halves(folder, "helpdesk")
+    for name, groups in pairs.items():
+        real(name, *groups)
+    real("helpdesk, reversed", *pairs["helpdesk"][::-1])
+    alone = {name: a for name, (a, _) in pairs.items() if "bird" in name}
+    alone |= {n: list(cases(events(folder, n)).values()) for n in ("helpdesk", "receipt", "sepsis")}
+    show("Random splits with p < 0.05, %", [false_alarms(*item) for item in alone.items()])
+    sizes = dict.fromkeys(pairs, FEW) | {"helpdesk": 100}
+    show("Small draws with p < 0.05, %", [power(n, *pairs[n], sizes[n]) for n in pairs])

@@ -1,0 +1,91 @@
+"""Finding planted changes, and finding none where there are none."""
+
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import activitygrammar as ag
+
+
+def log(chances, seed=0):
+    rng = random.Random(seed)
+    return [["a", "b" if rng.random() < p else "c", *rng.sample("def", 3)] for p in chances]
+
+
+@pytest.mark.parametrize(
+    ("levels", "lengths"),
+    [
+        ([0.2, 0.7], [300, 500]),
+        ([0.1, 0.5, 0.9], [500, 500, 500]),
+        ([0.05, 0.95, 0.05], [2000, 40, 2000]),
+        ([0.1, 0.9] * 6, [100] * 12),
+        ([0.05, 0.95], [1000, 25]),
+    ],
+)
+def test_sudden_changes(levels, lengths):
+    found = ag.changes(log(np.repeat(levels, lengths)))
+    assert list(found["position"]) == pytest.approx(np.cumsum(lengths)[:-1], abs=20)
+    assert set(found["what"]) == {"a case has 'b'"} or set(found["what"]) == {"a case has 'c'"}
+    assert list(abs(found["after"] - found["before"])) == pytest.approx(
+        abs(np.diff(levels)), abs=0.15
+    )
+
+
+@pytest.mark.parametrize("width", [60, 300, 1500])
+def test_a_gradual_change_is_reported_once(width):
+    chances = np.interp(range(2000), [1000 - width / 2, 1000 + width / 2], [0, 1])
+    assert list(ag.changes(log(chances))["position"]) == pytest.approx([1000], abs=width / 4)
+
+
+def test_two_changes_close_together_stay_two():
+    cases = [["a", "b"]] * 500 + [["a", "b", "x"]] * 40 + [["y", "a", "b", "x"]] * 500
+    assert list(ag.changes(cases)["position"]) == [500, 540]
+
+
+def test_no_change():
+    assert sum(len(ag.changes(log([0.3] * 200, seed))) > 0 for seed in range(15)) <= 1
+
+
+@pytest.mark.parametrize("cases", [[["a"]], [["a", "b"]] * 50, log([0] * 4 + [1] * 4)])
+def test_too_little_to_go_on(cases):
+    found = ag.changes(cases)
+    assert found.empty and list(found)[:2] == ["position", "case"]
+    ag.plot_changes(cases).figure.canvas.draw()
+
+
+def events(time_of, order):
+    rows = [
+        (f"c{i}", step, time_of(i, k))
+        for i in order
+        for k, step in enumerate("abc" if i < 40 else "acb")
+    ]
+    return pd.DataFrame(rows, columns=["case", "activity", "time"])
+
+
+@pytest.mark.parametrize("start", [0, pd.Timestamp("2024-01-01", tz="UTC")])
+def test_cases_of_a_table_are_ordered_by_their_start(start):
+    unit = pd.Timedelta("1h") if start else 1
+    table = events(
+        lambda i, k: start + (5 * i + k) * unit, random.Random(0).sample(range(100), 100)
+    )
+    found = ag.changes(table)
+    assert found[["position", "case", "time"]].values.tolist() == [[40, "c40", start + 200 * unit]]
+
+
+def test_a_clock_that_restarts_in_each_case_does_not_order_them():
+    table = events(lambda i, k: i * 7 % 10 / 10 + k, range(100))
+    for given in (table, table.drop(columns="time")):
+        found = ag.changes(given)
+        assert list(found["position"]) == [40] and "time" not in found
+
+
+def test_figure_shows_the_rates_of_the_table():
+    cases = log(np.repeat([0.2, 0.8], 200))
+    found = ag.changes(cases)
+    [panel] = ag.plot_changes(cases, found).child_axes
+    levels = [segment[0, 1] for segment in panel.collections[0].get_segments()]
+    assert levels == found.loc[0, ["before", "after"]].tolist()
+    with pytest.raises(ag.InputError, match="other cases"):
+        ag.plot_changes([["x"]] * 400, found)
