@@ -12,7 +12,7 @@ from sklearn.feature_extraction import DictVectorizer
 
 import activitygrammar as ag
 from activitygrammar.support.shared.corpus import Corpus
-from activitygrammar.uses.evidence import permutation_test
+from activitygrammar.uses.evidence import deals, permutation_test, scores_of
 from activitygrammar.uses.measures import Answers
 
 SPLITS, FEW, DRAWS = 200, 5, 20
@@ -63,14 +63,19 @@ def real(name, a, b):
 def false_alarms(name, group):
     """The percentage of random splits with p < 0.05. Half are even, and half are 1 to 9."""
     corpus, model, rng = Corpus.of(group), ag.learn(group), np.random.default_rng(0)
-    # The grammar and the answers do not depend on the split, so `compare` would find these again.
+    # The grammar, the answers and the deals of one size are the same for every split.
     answers, counts = Answers.of(corpus, model.grammar, model.noise), pair_counts(group)
     rows, p_values = np.array([*map(corpus.variants.index, group)]), []
-    for split in range(SPLITS):
-        chosen = rng.permutation(len(group)) < len(group) // (2, 10)[split % 2]
-        a = np.bincount(rows[chosen], minlength=len(corpus.variants))
-        ours = permutation_test(answers, a, corpus.weights - a)[1].min()
-        p_values.append([ours, chi_squared(counts, chosen)])
+    for size in (len(group) // 2, len(group) // 10):
+        splits = [rng.permutation(len(group)) < size for _ in range(SPLITS // 2)]
+        groups = [np.bincount(rows[chosen], minlength=len(corpus.variants)) for chosen in splits]
+        best, by_chance = (
+            np.hstack([s.max(axis=-1) for s in scores_of(answers, corpus.weights, these)])
+            for these in (groups, deals(corpus.weights, size))
+        )
+        ours = (1 + (by_chance >= best[:, None] - 1e-5).sum(axis=1)) / (1 + len(by_chance))
+        assert ours[0] == permutation_test(answers, groups[0], corpus.weights - groups[0])[1].min()
+        p_values += zip(ours, [chi_squared(counts, chosen) for chosen in splits], strict=True)
     ours, usual = 100 * np.mean(np.array(p_values) < 0.05, axis=0)
     return {"group": name, "cases": len(group), "ag.compare": ours, "χ²": usual}
 

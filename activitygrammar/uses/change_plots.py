@@ -57,7 +57,7 @@ def _spot(box: Box, diagram: Diagram) -> Point:
             return x - 4, y
     return box.x + box.width - 3, box.y + 1
 
-# %% ../../nbs/uses/14_change_plots.ipynb #bc43a41a
+# %% ../../nbs/uses/14_change_plots.ipynb #36cf773f
 def _rows(ax: Axes, rows: dict[int, Measure], rates: Floats, absent: set[int]) -> None:
     for y, (i, measure) in enumerate(rows.items()):
         for side, (colour, shape) in enumerate(GROUPS):
@@ -94,10 +94,10 @@ def plot_differences(
     kinds = [
         {i: m for i, m in enumerate(measures) if (m.least is None) == share} for share in (1, 0)
     ]
-    panels = [rows for rows in kinds if rows]
+    panels = sorted((rows for rows in kinds if rows), key=min)
     scale = min(1 / 96, 0.96 * WIDTH / diagram.width)
     top = 0.12 + scale * diagram.height
-    height = top + 0.45 + sum(0.3 * len(rows) + 0.36 for rows in panels)
+    height = top + 0.45 + sum(0.3 * len(rows) + 0.42 for rows in panels)
     ax = _blank(ax, height)
 
     def panel(left: float, width: float, above: float, tall: float) -> Axes:
@@ -118,7 +118,7 @@ def plot_differences(
     top += 0.38
     for rows in panels:
         _rows(panel(0.48, 0.35, top, 0.3 * len(rows)), rows, rates, absent)
-        top += 0.3 * len(rows) + 0.36
+        top += 0.3 * len(rows) + 0.42
     return ax
 
 
@@ -130,16 +130,16 @@ def _blank(ax: Axes | None, height: float) -> Axes:
     ax.set_axis_off()
     return ax
 
-# %% ../../nbs/uses/14_change_plots.ipynb #d52d4741
+# %% ../../nbs/uses/14_change_plots.ipynb #2b9bd35a
 def plot_history(
     measures: Sequence[Measure], answers: Floats, cuts: Sequence[int], ax: Axes | None = None
 ) -> Axes:
     "The rates of `measures`, from each case's yes and no in `answers`, with a line at each cut."
-    cases, height = answers.shape[1], 1.15 * len(measures) + 0.65
+    cases, height = answers.shape[1], 1.15 * len(measures) + 0.38
     ax, runs = _blank(ax, height), np.linspace(0, cases, min(60, cases // 5 + 1) + 1).astype(int)
     periods = [0, *cuts, cases]
     for i, measure in enumerate(measures):
-        panel = ax.inset_axes((0.08, 1 - (1.15 * (i + 1) + 0.2) / height, 0.9, 0.78 / height))
+        panel = ax.inset_axes((0.08, 1 - (1.15 * (i + 1) - 0.07) / height, 0.9, 0.78 / height))
         dots, levels = (
             [measure.rate(*answers[:, a:b, i].sum(axis=1)) for a, b in pairwise(edges)]
             for edges in (runs.tolist(), periods)

@@ -76,7 +76,7 @@ def bar_of(history: History, seed: int = 0) -> float:
     best = max(history.scan(rng.permutation(rows))[0].max() for _ in range(SHUFFLES))
     return float(best) + 1e-6
 
-# %% ../../nbs/uses/13_changes.ipynb #a973a4a6
+# %% ../../nbs/uses/13_changes.ipynb #daaf7a60
 def strongest(scores: Floats, bar: float, most: int = 12) -> Ints:
     "The best measure, and the next few that also pass the `bar`."
     ranked = np.argsort(-scores.round(6), kind="stable")[:most]
@@ -98,7 +98,7 @@ def cuts_of(history: History, bar: float) -> list[int]:
         if last - first >= 2 * FEWEST:
             scores, spans = history.scan(history.rows[first:last])
             if scores.max() > bar:
-                start, middle, end = first + spans[scores.argmax()]
+                start, middle, end = (first + spans[scores.argmax()]).tolist()
                 cuts.append(cut := placed(history, start, middle, end, bar))
                 stretches += [(first, cut), (cut, last)]
     return sorted(cuts)
