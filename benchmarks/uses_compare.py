@@ -1,4 +1,4 @@
-"""Real differences, false alarms and power of `compare`, beside two simpler tests."""
+"""The real differences that `compare` finds, and its false alarms beside those of a χ² test."""
 
 import time
 from collections import Counter
@@ -15,7 +15,7 @@ from activitygrammar.support.shared.corpus import Corpus
 from activitygrammar.uses.evidence import deals, permutation_test, scores_of
 from activitygrammar.uses.measures import Answers
 
-SPLITS, FEW, DRAWS = 200, 5, 20
+SPLITS = 200
 
 
 def song(data, bird, when):
@@ -41,15 +41,6 @@ def pair_counts(group):
 def chi_squared(counts, chosen):
     """The usual test: χ² on the two groups' counts of pairs, as if events were independent."""
     return stats.chi2_contingency([counts[chosen].sum(axis=0), counts[~chosen].sum(axis=0)]).pvalue
-
-
-def permuted_chi_squared(counts, chosen, rng):
-    """The same statistic, with its p-value from dealing out whole cases."""
-    deals = np.array([chosen, *(rng.permutation(chosen) for _ in range(1999))])
-    seen, total = deals @ counts, counts.sum(axis=0)
-    share = seen.sum(axis=1, keepdims=True) / total.sum()
-    scores = ((seen - share * total) ** 2 / (total * share * (1 - share))).sum(axis=1)
-    return np.mean(scores >= scores[0] - 1e-9)
 
 
 def real(name, a, b):
@@ -80,17 +71,6 @@ def false_alarms(name, group):
     return {"group": name, "cases": len(group), "ag.compare": ours, "χ²": usual}
 
 
-def power(name, a, b, size):
-    """The percentage of draws of `size` cases from each group in which p < 0.05."""
-    rng, p_values = np.random.default_rng(0), []
-    for _ in range(DRAWS):
-        x, y = ([group[i] for i in rng.permutation(len(group))[:size]] for group in (a, b))
-        rival = permuted_chi_squared(pair_counts(x + y), np.arange(2 * size) < size, rng)
-        p_values.append([ag.compare(x, y).p_value, rival])
-    ours, rival = 100 * np.mean(np.array(p_values) < 0.05, axis=0)
-    return {"groups": name, "cases in each": size, "ag.compare": ours, "permuted χ²": rival}
-
-
 if __name__ == "__main__":
     folder = arguments(__doc__).parse_args().data
     pairs = {f"bird {n}": (song(folder, n, "pre"), song(folder, n, "post")) for n in (1, 2, 7)}
@@ -99,7 +79,5 @@ if __name__ == "__main__":
         real(name, *groups)
     real("helpdesk, reversed", *pairs["helpdesk"][::-1])
     alone = {name: a for name, (a, _) in pairs.items() if "bird" in name}
-    alone |= {n: list(cases(events(folder, n)).values()) for n in ("helpdesk", "receipt", "sepsis")}
+    alone |= {n: list(cases(events(folder, n)).values()) for n in ("helpdesk", "receipt")}
     show("Random splits with p < 0.05, %", [false_alarms(*item) for item in alone.items()])
-    sizes = dict.fromkeys(pairs, FEW) | {"helpdesk": 100}
-    show("Small draws with p < 0.05, %", [power(n, *pairs[n], sizes[n]) for n in pairs])
