@@ -222,7 +222,7 @@ def orders(cases: Sequence[Symbols]) -> Iterator[Column]:
         yes = (first[a][rows] < first[b][rows]).astype(int)
         yield Column(Measure("order", f"{a!r} begins before {b!r}", (a, b)), rows, yes, 1 - yes)
 
-# %% ../../nbs/uses/10_measures.ipynb #8447053d
+# %% ../../nbs/uses/10_measures.ipynb #8b0444df
 @dataclass(frozen=True)
 class Answers:
     "The `yes` and `no` of each distinct case of a corpus, for each of the `measures`."
@@ -246,7 +246,7 @@ class Answers:
         counted = grammar.terminals if grammar else ()
         sources = presence(cases, counted), decided, transitions(clean), orders(cases)
         columns = [*_worth_asking((c for s in sources for c in s), corpus.weights, fewest)]
-        yes, no = ([(c.rows, c[side]) for c in columns] for side in (2, 3))
+        yes, no = [(c.rows, c.yes) for c in columns], [(c.rows, c.no) for c in columns]
         return cls([c.measure for c in columns], _matrix(yes, len(cases)), _matrix(no, len(cases)))
 
     def dense(self, measures: Sequence[int] | Ints, rows: Ints) -> Floats:

@@ -30,7 +30,7 @@ def site(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        for name in ("FINCH", "RECEIPT"):
+        for name in ("FINCH", "FINCH_LESIONED", "RECEIPT"):
             real = getattr(datasets, name)
             url = f"http://127.0.0.1:{server.server_port}/{real.name}"
             monkeypatch.setattr(datasets, name, replace(real, url=url))
@@ -77,6 +77,8 @@ def test_a_failed_download_says_where_to_put_the_file(site):
 def test_the_real_files_served_or_copied_into_the_cache(site, data):
     site.cache.mkdir()
     shutil.copy(data / "originals/finch/bird1_prelesion", site.folder)
+    shutil.copy(data / "originals/finch/bird1_postlesion", site.folder)
     shutil.copy(data / "originals/xes/receipt.xes.gz", site.cache)
     assert (len(datasets.finch()), len(datasets.receipt())) == (102, 1434)
+    assert sum(map(len, datasets.finch(lesioned=True).values())) == 2426
     assert site.requests == ["/bird1_prelesion"]
