@@ -81,4 +81,4 @@ def test_the_real_files_served_or_copied_into_the_cache(site, data):
     shutil.copy(data / "originals/xes/receipt.xes.gz", site.cache)
     assert (len(datasets.finch()), len(datasets.receipt())) == (102, 1434)
     assert sum(map(len, datasets.finch(lesioned=True).values())) == 2426
-    assert site.requests == ["/bird1_prelesion"]
+    assert site.requests == ["/bird1_prelesion", "/bird1_postlesion"]
