@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/support/api/00_api.ipynb #fe588f70
+# %% ../nbs/support/api/00_api.ipynb #d91eb981
 from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
 
@@ -29,6 +29,9 @@ if TYPE_CHECKING:
     from activitygrammar.grammar.trees import ParseError as ParseError
     from activitygrammar.grammar.trees import Tree as Tree
     from activitygrammar.paper.noise import corrupt as corrupt
+    from activitygrammar.support.api.change import changes as changes
+    from activitygrammar.support.api.change import compare as compare
+    from activitygrammar.support.api.change import plot_changes as plot_changes
     from activitygrammar.support.api.learning import learn as learn
     from activitygrammar.support.api.learning import score_subsets as score_subsets
     from activitygrammar.support.api.loading import load as load
@@ -55,14 +58,16 @@ if TYPE_CHECKING:
     from activitygrammar.support.shared.explanation import Explanation as Explanation
     from activitygrammar.support.shared.model import Model as Model
     from activitygrammar.uses.classifier import Classifier as Classifier
+    from activitygrammar.uses.comparing import Comparison as Comparison
     from activitygrammar.uses.timing import Timing as Timing
     from activitygrammar.widgets.chart import explore_chart as explore_chart
     from activitygrammar.widgets.compressive import watch_compressive as watch_compressive
     from activitygrammar.widgets.explorer import explore as explore
     from activitygrammar.widgets.patchwork import explore_picture as explore_picture
     from activitygrammar.widgets.report import report as report
+    from activitygrammar.widgets.teaching import teach_picture as teach_picture
 
-# %% ../nbs/support/api/00_api.ipynb #6371c675
+# %% ../nbs/support/api/00_api.ipynb #f8b133e0
 __version__ = _metadata.version("activitygrammar")
 __getattr__, __dir__, __all__ = _lazy.attach(
     "activitygrammar",
@@ -82,6 +87,8 @@ __getattr__, __dir__, __all__ = _lazy.attach(
         "grammar.symbols": ["END", "UNKNOWN", "Nonterminal"],
         "grammar.trees": ["ParseError", "Tree"],
         "support.api.learning": ["learn", "score_subsets"],
+        "support.api.change": ["changes", "compare", "plot_changes"],
+        "uses.comparing": ["Comparison"],
         "support.api.loading": ["load"],
         "support.api.timing": ["learn_timing"],
         "uses.timing": ["Timing"],
@@ -105,6 +112,7 @@ __getattr__, __dir__, __all__ = _lazy.attach(
         "widgets.compressive": ["watch_compressive"],
         "widgets.chart": ["explore_chart"],
         "widgets.patchwork": ["explore_picture"],
+        "widgets.teaching": ["teach_picture"],
         "widgets.explorer": ["explore"],
     },
 )

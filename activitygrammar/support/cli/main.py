@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['INTERRUPTED', 'COMMANDS', 'Notes', 'Program', 'program', 'main']
 
-# %% ../../../nbs/support/cli/08_main.ipynb #c1ddbf87
+# %% ../../../nbs/support/cli/08_main.ipynb #4a6996f0
 import io
 import logging
 import sys
@@ -17,6 +17,7 @@ import click
 from ..base.errors import InputError
 from activitygrammar.support.cli import (
     cases,
+    change,
     classes,
     decoding,
     grammars,
@@ -64,7 +65,7 @@ class Program(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-# %% ../../../nbs/support/cli/08_main.ipynb #62ed2ea0
+# %% ../../../nbs/support/cli/08_main.ipynb #7bff80c5
 COMMANDS: list[click.Command] = [
     learn.learn,
     learn.sequences,
@@ -77,6 +78,8 @@ COMMANDS: list[click.Command] = [
     cases.predict,
     classes.learn_classifier,
     classes.classify,
+    change.compare,
+    change.changes,
     timing.learn_timing,
     timing.remaining,
     timing.slow,
