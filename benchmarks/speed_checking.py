@@ -1,41 +1,62 @@
-"""Checking Sepsis's test cases beside pm4py's alignments, and decoding 10,000 frames."""
+"""Checking whole logs beside r4pm's alignments, one very long case, and decoding 10,000 frames."""
 
 import time
-from functools import partial
 
+import numpy as np
 import pandas as pd
-from common import arguments, show, train_and_test
+from common import arguments, cases, events, show
 from uses_decoding import DETECTORS, recordings
 
 import activitygrammar as ag
 
 
-def seconds(work, repeats=3):
-    """The least processor time that `work()` takes."""
+def seconds(work, repeats=3, clock=time.process_time):
+    """The least time that `work()` takes: processor time, unless another `clock` is given."""
     times = []
     for _ in range(repeats):
-        start = time.process_time()
+        start = clock()
         work()
-        times.append(time.process_time() - start)
+        times.append(clock() - start)
     return min(times)
 
 
-def rows(data, forms=("process tree", "Petri net")):
-    """Both sides have learned from the training cases, and handle each distinct test case once."""
-    from alignments import fitness, mined
+def beside_r4pm(data, name):
+    """Both sides have learned from the whole log, and handle each distinct case once."""
+    from alignments import rust_aligner
 
-    train, test = train_and_test(data, "sepsis")
-    model, tree = ag.learn(train), mined(train)
-    fitness(tree, test[:1])
+    log = list(cases(events(data, name)).values())
+    model, theirs = ag.learn(log), rust_aligner(log)
     return [
         {
-            "work": f"scoring and explaining Sepsis's {len(test)} test cases",
-            "beside": f"pm4py's alignments with the Inductive Miner's {form}",
-            "ours_s": seconds(lambda: ag.check(model, test)),
-            "peer_s": seconds(partial(fitness, tree, test, form == "Petri net"), repeats=1),
+            "work": f"scoring and explaining all of {name}, {kind} time",
+            "beside": "r4pm's align_variants, on the net of Ebi's Inductive Miner",
+            "ours_s": seconds(lambda: ag.check(model, log), 5, clock),
+            "peer_s": seconds(theirs, 5, clock),
         }
-        for form in forms
+        for kind, clock in [("wall", time.perf_counter), ("processor", time.process_time)]
     ]
+
+
+def long_case(faults, size=120_000):
+    """A share `faults` of the events is lost, and as many are inserted."""
+    work = ag.Grammar.from_text(
+        "Work -> ('open' (('type'+ 'save')+ & 'read'* 'note'? & 'call'?) ('send' | 'print') 'close')+{~4}"
+    )
+    model, drawn = ag.learn(work.sample(500)), work.sample(size // 20, seed=1)
+    drawn = ag.corrupt(drawn, insert=faults, delete=faults, symbols=work.terminals, seed=0)
+    many = drawn[: np.searchsorted(np.cumsum([len(case) for case in drawn]), size)]
+    one = [step for case in many for step in case]
+    return {
+        "work": f"checking one case of {size:,} events, with {2 * faults:.0%} of them faulty",
+        "beside": f"the same events as {len(many):,} cases",
+        "ours_s": seconds(lambda: ag.check(model, [one])),
+        "peer_s": seconds(lambda: ag.check(model, many)),
+    }
+
+
+def rows(data):
+    peers = [row for name in ("sepsis", "bpic2012") for row in beside_r4pm(data, name)]
+    return [*peers, long_case(0.0), long_case(0.01)]
 
 
 def decoding(data, detector, frames=10_000):

@@ -1,4 +1,7 @@
-"""How well a check tells corrupted test cases from intact ones, beside an n-gram and alignments."""
+"""How well a check ranks cases, and how well the prerequisites match true task graphs."""
+
+import gzip
+import json
 
 import numpy as np
 import pandas as pd
@@ -16,7 +19,7 @@ LOGS, SEEDS = ("helpdesk", "receipt", "breakfast"), range(5)
 def oddness(train, sequences, align):
     """Each method's score for each of `sequences`; more is odder."""
     model, ngram = ag.learn(train), tuned_kneser_ney(train)
-    surprises, outcomes = list(map(ngram.event_bits, sequences)), len(model.corpus.alphabet) + 2
+    surprises, outcomes = list(map(ngram.event_bits, sequences)), len(model.alphabet) + 2
     scores = {
         "check": ag.check(model, sequences).sort_values("case")["unusual"],
         "n-gram, bits per event": [bits.mean() for bits in surprises],
@@ -44,6 +47,42 @@ def areas(data, name, align):
     }
 
 
+def contest(path):
+    """The percentage of a contest log's pairs in which the better case wins. A tie counts half."""
+    task = json.loads(gzip.decompress(path.read_bytes()))
+    model = ag.learn(task["train"])
+    better, worse = (
+        ag.check(model, [pair[side] for pair in task["pairs"]]).set_index("case").sort_index()
+        for side in ("better", "worse")
+    )
+    fitter = np.sign(better["fitness"] - worse["fitness"])
+    likelier = np.sign(worse["unusual"] - better["unusual"])
+    verdicts = {
+        "fitness, then unusual": fitter.where(fitter != 0, likelier),
+        "fitness": fitter,
+        "unusual": likelier,
+    }
+    name = path.name.partition(".")[0]
+    return {"log": name, **{how: 50 + 50 * signs.mean() for how, signs in verdicts.items()}}
+
+
+def edge_f1(edges, recipe):
+    """F1 over a task graph's edges, with START before its first steps and END after its last."""
+    steps, truth = set().union(*recipe["cases"]), set(map(tuple, recipe["edges"]))
+    found = edges | {("START", step) for step in steps - {after for _, after in edges}}
+    found |= {(step, "END") for step in steps - {before for before, _ in edges}}
+    return 200 * len(found & truth) / (len(found) + len(truth))
+
+
+def recipes(data):
+    """The mean edge F1 from all of each recipe's recordings, and from its first five."""
+    tasks = json.loads((data / "recipes.json").read_text()).values()
+    for name, most in [("all", None), ("five", 5)]:
+        tables = [ag.learn(task["cases"][:most]).prerequisites for task in tasks]
+        edges = [set(zip(table["before"], table["after"], strict=True)) for table in tables]
+        yield {"recordings": name, "edge F1": np.mean(list(map(edge_f1, edges, tasks)))}
+
+
 if __name__ == "__main__":
     parser = arguments(__doc__)
     parser.add_argument("--no-alignments", action="store_true", help="leave out pm4py: it is slow")
@@ -51,3 +90,7 @@ if __name__ == "__main__":
     table = pd.DataFrame({n: areas(options.data, n, not options.no_alignments) for n in LOGS})
     table["mean"] = table.mean(axis=1)
     show("Area under the ROC curve", table.reset_index(names="method"))
+    table = pd.DataFrame(map(contest, sorted(options.data.glob("contest/2025_*")))).set_index("log")
+    table.loc["mean"] = table.mean()
+    show("Contest pairs right, %", table.reset_index(), digits=1)
+    show("Task graphs", list(recipes(options.data)), digits=1)
