@@ -58,7 +58,7 @@ class Space(NamedTuple):
             np.empty((size, 5), np.int64),
         )
 
-# %% ../../../nbs/support/shared/09_alignment.ipynb #96fb85ac
+# %% ../../../nbs/support/shared/09_alignment.ipynb #17f74995
 MATCH, INSERTED, SUBSTITUTED, MISSING, STOPPED = range(5)
 DEEPEST, WIDEST, NARROWEST, WORK = 4, 256, 16, 500_000
 MOVE_BITS, FARTHEST = 3.0, 100
@@ -113,7 +113,7 @@ def _arcs(tables: Tables, space: Space, marking: int) -> None:
 
 
 @njit(cache=True, nogil=True, _nrt=False)
-def _lattice(tables: Tables, space: Space, case: Ints, bound: int, beam: int) -> int:
+def _lattice(tables: Tables, space: Space, case: Ints, bound: int, beam: int, blames: bool) -> int:
     "Make the nodes with up to `bound` faults. Return the first that has read the whole case."
     nodes, edges, known, arcs, last = space.nodes, space.edges, space.known, space.arcs, space.last
     foreign, surprise = len(last) - 1, np.log2(len(last))
@@ -141,7 +141,7 @@ def _lattice(tables: Tables, space: Space, case: Ints, bound: int, beam: int) ->
                         continue
                     if debt and read - nodes[node, _SINCE] > FARTHEST:
                         continue
-                    if pays and plain <= 0:
+                    if (pays and plain <= 0) or (source == 1 and not blames):
                         break
                     if known[marking, 0] < 0:
                         _arcs(tables, space, marking)
@@ -168,8 +168,8 @@ def _lattice(tables: Tables, space: Space, case: Ints, bound: int, beam: int) ->
                             else:
                                 continue
                             target, bits = arcs[arc, 2], tables.bits[arcs[arc, 1]]
-                            bits += (surprise + 1) * (kind == SUBSTITUTED)
-                        for moved in range(1 + (pays and debt == 0 and opens != 0)):
+                            bits += (surprise + 3) * (kind == SUBSTITUTED)
+                        for moved in range(1 + (pays and debt == 0 and opens != 0 and blames)):
                             if moved:
                                 owed, bits = opens, MOVE_BITS + bits * (kind == MISSING)
                             to = known[target, 2]
@@ -249,6 +249,7 @@ def _accounts(space: Space, number: int, most: int) -> None:
         for edge in range(links):
             if not edges[edge, _TAKEN]:
                 bits = best[edges[edge, _FROM], 0] + space.bits[edge] + best[edges[edge, _TO], 1]
+                bits -= 1e6 * (edges[edge, _KIND] == STOPPED)
                 bits += 1e3 * (last[edges[edge, _STEP]] >> edges[edge, _KIND] & 1)
                 if bits < least:
                     chosen, least = edge, bits
@@ -291,15 +292,16 @@ def _align(
         for at in range(len(case)):
             space.last[case[at]] = at
         beam = max(NARROWEST, min(WIDEST, WORK // (len(case) + 1)))
+        blames = len(case) >= 0  # true, but numba would compile twice for a constant
         for depth in range(DEEPEST + 2):
             bound = depth if depth <= DEEPEST else len(case) + 1
-            layer = _lattice(tables, space, case, bound, beam)
-            bound = max(bound, 1)  # a case that is right as far as it goes has simply stopped
+            layer = _lattice(tables, space, case, bound, beam, blames)
             faults = _ends(tables, space, layer, finished, bound) if not space.used[_FULL] else 0
             if faults <= bound:
                 break
+            blames = depth > 0 or layer == space.used[_NODES]
         if faults and not space.used[_FULL]:
-            _accounts(space, number, most if beam == WIDEST else 1)
+            _accounts(space, number, max(most // faults, 1) if beam == WIDEST else 1)
         if space.used[_FULL]:
             space.used[_EDITS] = written
             return number
