@@ -40,7 +40,8 @@ def beside_r4pm(data, name):
 def long_case(faults, size=120_000):
     """A share `faults` of the events is lost, and as many are inserted."""
     work = ag.Grammar.from_text(
-        "Work -> ('open' (('type'+ 'save')+ & 'read'* 'note'? & 'call'?) ('send' | 'print') 'close')+{~4}"
+        "Work -> ('open' Task ('send' | 'print') 'close')+{~4}\n"
+        "Task -> ('type'+ 'save')+ & 'read'* 'note'? & 'call'?"
     )
     model, drawn = ag.learn(work.sample(500)), work.sample(size // 20, seed=1)
     drawn = ag.corrupt(drawn, insert=faults, delete=faults, symbols=work.terminals, seed=0)

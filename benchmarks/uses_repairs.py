@@ -80,7 +80,7 @@ def planted(steps, kind, alphabet, draw):
 
 
 def named(data, name, tries=1000):
-    """The percentage of planted faults that are reported exactly, of those that make a deviation."""
+    """The percentage of planted faults that are named exactly, of those that make a deviation."""
     train, test = train_and_test(data, name)
     model, draw = ag.learn(train), random.Random(0)
     test = [tuple(step for step in case if step not in model.noise) for case in test]

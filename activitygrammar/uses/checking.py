@@ -70,7 +70,7 @@ def _reason(case: Symbols, found: Found, event_bits: Floats, unusual: float) -> 
     event = f"event {at + 1}, {case[at]!r}," if at < len(case) else "the end"
     return f"follows the grammar, but {event} is rare there (1 in {2 ** event_bits[at]:,.0f})"
 
-# %% ../../nbs/uses/02_checking.ipynb #2fbef0ce
+# %% ../../nbs/uses/02_checking.ipynb #5fe8da47
 Unfinished: TypeAlias = Iterable[Any] | bool
 
 
@@ -108,6 +108,7 @@ def _checked(model: Model, cases: Cases, unfinished: Unfinished) -> _Checked:
             f"Expected a model from learn, and then the cases; not {model!r:.60}. "
             "To check against a grammar of your own, use learn(cases, grammar=yours)."
         )
+    model.deviations_of([])  # a grammar that is past a limit is no fault of any case
     named = named_cases(cases)
     running = _running(named, unfinished)
     keys = [(str(name) not in running, sequence) for name, sequence in named.items()]

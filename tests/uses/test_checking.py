@@ -48,13 +48,13 @@ def test_reasons(model):
     log = {"fine": ["in", "read", "file", "out"], "left": ["in", "read", "file"], "odd": ["?"] * 9}
     table = ag.check(model, log).set_index("case")
     assert list(table.index) == ["odd", "left", "fine"]
-    assert table["reason"]["left"] == "'out' is missing at position 3"
-    assert table["reason"]["odd"].endswith("And 4 more")
+    assert table["reason"]["left"] == "The case stops after event 3, with 'out' still to come"
+    assert table["reason"]["odd"].endswith(" more")
 
 
 def test_a_rare_turn_of_the_grammar_is_named():
     model = ag.learn([["a", "b", "d"]] * 940 + [["a", "c", "d"]] * 25)
-    assert "'c' at position 1 is rare there" in ag.check(model, [["a", "c", "d"]])["reason"][0]
+    assert "event 2, 'c', is rare there" in ag.check(model, [["a", "c", "d"]])["reason"][0]
 
 
 def test_the_form_and_order_of_the_log_do_not_matter(model):

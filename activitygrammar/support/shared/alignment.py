@@ -18,10 +18,10 @@ from ..base.arrays import Floats, Ints
 from ..base.errors import Limit
 from .threads import Tables, Threads
 
-# %% ../../../nbs/support/shared/09_alignment.ipynb #630f516e
+# %% ../../../nbs/support/shared/09_alignment.ipynb #4e45604a
 Edit: TypeAlias = tuple[int, int, int]  # its kind, the events before it, and the step
 SEARCH = Limit(
-    70_000_000, "edges in the search for its faults", "Check a part of it, or cut it into cases."
+    30_000_000, "edges in the search for its faults", "Check a part of it, or cut it into cases."
 )
 
 
@@ -46,19 +46,19 @@ class Space(NamedTuple):
         markings = max(size // max(16, threads), 2)
         return cls(
             np.zeros(6, np.int64),
-            np.empty((markings + 1, threads), np.int64),
-            np.zeros(4 * markings, np.int64),
-            np.empty((markings, 3), np.int64),
-            np.empty((size, 3), np.int64),
-            np.empty((size // 2, 8), np.int64),
-            np.empty((size, 5), np.int64),
+            np.empty((markings + 1, threads), np.int32),
+            np.zeros(4 * markings, np.int32),
+            np.empty((markings, 3), np.int32),
+            np.empty((size // 2, 3), np.int32),
+            np.empty((size // 2, 8), np.int32),
+            np.empty((size, 5), np.int32),
             np.empty(size),
             np.empty((size // 2, 2)),
-            np.empty(symbols + 1, np.int64),
-            np.empty((size, 5), np.int64),
+            np.empty(symbols + 1, np.int32),
+            np.empty((size // 8, 5), np.int32),
         )
 
-# %% ../../../nbs/support/shared/09_alignment.ipynb #17f74995
+# %% ../../../nbs/support/shared/09_alignment.ipynb #f3af9ff0
 MATCH, INSERTED, SUBSTITUTED, MISSING, STOPPED = range(5)
 DEEPEST, WIDEST, NARROWEST, WORK = 4, 256, 16, 500_000
 MOVE_BITS, FARTHEST = 3.0, 100
@@ -266,8 +266,9 @@ def _accounts(space: Space, number: int, most: int) -> None:
                 used[_FULL] = 1
                 return
             if kind != MATCH:
-                for column, value in enumerate((number, account, kind, nodes[node, _READ], step)):
-                    edits[used[_EDITS], column] = value
+                row = used[_EDITS]
+                edits[row, 0], edits[row, 1], edits[row, 2] = number, account, kind
+                edits[row, 3], edits[row, 4] = nodes[node, _READ], step
                 used[_EDITS] += 1
                 last[step] |= 1 << kind
             passed |= edge == chosen

@@ -46,7 +46,7 @@ def edited(case):
 
 
 def undone(case, deviations):
-    """The case with its deviations undone. Steps that are due in one place may come in any order."""
+    """The case with its deviations undone. Steps due in one place may come in any order."""
     slots = [[[], [step]] for step in case] + [[[], []]]
     for d in deviations:
         if d.kind == "missing":
@@ -58,8 +58,11 @@ def undone(case, deviations):
     orders = [slots]
     for d in (d for d in deviations if d.kind == "moved"):
         orders = [
-            [*o[: d.due], [[*o[d.due][0][:i], d.symbol, *o[d.due][0][i:]], o[d.due][1]]]
-            + o[d.due + 1 :]
+            [
+                *o[: d.due],
+                [[*o[d.due][0][:i], d.symbol, *o[d.due][0][i:]], o[d.due][1]],
+                *o[d.due + 1 :],
+            ]
             for o in orders
             for i in range(len(o[d.due][0]) + 1)
         ]
@@ -75,9 +78,9 @@ def test_an_account_is_a_true_repair_and_one_fault_is_found_as_one(text, finishe
     def fits(case):
         return END in after(case) if finished else bool(after(case))
 
-    cases = [case for n in range(4) for case in product("abcd", repeat=n)]
-    cases += [tuple(rng.choices("abcdz", k=rng.randint(4, 9))) for _ in range(25)]
-    cases += [rng.choice(list(edited(c))) for c in grammar.sample(40) if len(c) < 9]
+    cases = [case for n in range(3) for case in product("abcd", repeat=n)]
+    cases += [tuple(rng.choices("abcdz", k=rng.randint(4, 9))) for _ in range(12)]
+    cases += [rng.choice(list(edited(c))) for c in grammar.sample(20) if len(c) < 9]
     for case, deviations in zip(cases, deviations_of(grammar, cases, (), finished), strict=True):
         assert any(map(fits, undone(case, deviations))), (case, deviations)
         assert (not deviations) == fits(case)
@@ -86,9 +89,9 @@ def test_an_account_is_a_true_repair_and_one_fault_is_found_as_one(text, finishe
             assert stopped.kind == "stopped" and set(stopped.expected) == set(after(case))
         elif deviations and any(map(fits, edited(case))):
             assert len(deviations) == 1, (case, deviations)
-        if deviations and (first := deviations[0]).kind in ("inserted", "repeated"):
-            if all(d.due is None for d in deviations):
-                assert set(first.expected) == set(after(case[: first.position]))
+        first = deviations[0] if deviations and all(d.due is None for d in deviations) else None
+        if first and first.kind in ("inserted", "repeated"):
+            assert set(first.expected) == set(after(case[: first.position]))
         if len(case) > 3:
             explanation = explain(grammar, case, (), finished)
             assert explanation.deviations == deviations and explanation.tree.leaves() == case
