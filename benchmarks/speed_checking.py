@@ -5,19 +5,23 @@ import time
 import numpy as np
 import pandas as pd
 from common import arguments, cases, events, show
-from uses_decoding import DETECTORS, recordings
 
 import activitygrammar as ag
 
 
-def seconds(work, repeats=3, clock=time.process_time):
-    """The least time that `work()` takes: processor time, unless another `clock` is given."""
+def both_clocks(work, repeats=3):
+    """The least wall time and the least processor time that `work()` takes."""
     times = []
     for _ in range(repeats):
-        start = clock()
+        wall, processor = time.perf_counter(), time.process_time()
         work()
-        times.append(clock() - start)
-    return min(times)
+        times.append((time.perf_counter() - wall, time.process_time() - processor))
+    return np.min(times, axis=0)
+
+
+def seconds(work):
+    """The least processor time that `work()` takes."""
+    return both_clocks(work)[1]
 
 
 def beside_r4pm(data, name):
@@ -26,14 +30,15 @@ def beside_r4pm(data, name):
 
     log = list(cases(events(data, name)).values())
     model, theirs = ag.learn(log), rust_aligner(log)
+    ours, peer = (both_clocks(work) for work in (lambda: ag.check(model, log), theirs))
     return [
         {
-            "work": f"scoring and explaining all of {name}, {kind} time",
+            "work": f"scoring and explaining all of {name}, {clock} time",
             "beside": "r4pm's align_variants, on the net of Ebi's Inductive Miner",
-            "ours_s": seconds(lambda: ag.check(model, log), 5, clock),
-            "peer_s": seconds(theirs, 5, clock),
+            "ours_s": ours[i],
+            "peer_s": peer[i],
         }
-        for kind, clock in [("wall", time.perf_counter), ("processor", time.process_time)]
+        for i, clock in enumerate(["wall", "processor"])
     ]
 
 
@@ -62,6 +67,8 @@ def rows(data):
 
 def decoding(data, detector, frames=10_000):
     """A long routine of many steps, and one video at a high frame rate."""
+    from uses_decoding import DETECTORS, recordings
+
     videos = recordings(data, DETECTORS[detector])
     first, truths = videos[0], [video.truth for video in videos[1:]]
     joined = pd.concat([video.detections for video in videos] * 2)[:frames]
@@ -77,6 +84,11 @@ def decoding(data, detector, frames=10_000):
 
 
 if __name__ == "__main__":
-    folder = arguments(__doc__).parse_args().data
-    show("Decoding 10,000 frames", [decoding(folder, detector) for detector in DETECTORS])
+    parser = arguments(__doc__)
+    parser.add_argument("--no-decoding", action="store_true", help="time only the checking")
+    folder = (options := parser.parse_args()).data
     show("Checking", [{**row, "ratio": row["peer_s"] / row["ours_s"]} for row in rows(folder)])
+    if not options.no_decoding:
+        from uses_decoding import DETECTORS
+
+        show("Decoding 10,000 frames", [decoding(folder, detector) for detector in DETECTORS])

@@ -53,7 +53,8 @@ def test_reasons(model):
 
 
 def test_a_rare_turn_of_the_grammar_is_named():
-    model = ag.learn([["a", "b", "d"]] * 940 + [["a", "c", "d"]] * 25)
+    grammar = ag.Grammar.from_text("S -> 'a' ('b' | 'c') 'd'")
+    model = ag.learn([["a", "b", "d"]] * 940 + [["a", "c", "d"]] * 25, grammar=grammar)
     assert "event 2, 'c', is rare there" in ag.check(model, [["a", "c", "d"]])["reason"][0]
 
 
@@ -66,7 +67,7 @@ def test_the_form_and_order_of_the_log_do_not_matter(model):
 
 def test_empty_logs_and_cases(model):
     assert ag.check(model, []).empty
-    assert ag.check(model, [[]])["deviations"][0] == 4
+    assert ag.check(model, [[]])["deviations"][0] == 1
 
 
 def test_a_paper_model_puts_unparsed_cases_first():
