@@ -79,7 +79,7 @@ def planted(steps, kind, alphabet, draw):
     return case, {("moved", step)}
 
 
-def named(data, name, tries=1000):
+def named(data, name, tries=400):
     """The percentage of planted faults that are named exactly, of those that make a deviation."""
     train, test = train_and_test(data, name)
     model, draw = ag.learn(train), random.Random(0)

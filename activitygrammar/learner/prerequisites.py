@@ -32,7 +32,7 @@ def _counts(corpus: Corpus) -> tuple[Floats, Floats, Floats]:
             just_before[:] = before
     return np.bincount(step, weights[variant], size), before, just_before
 
-# %% ../../nbs/learner/20_prerequisites.ipynb #581af6f3
+# %% ../../nbs/learner/20_prerequisites.ipynb #9725fa3c
 FAULTY, NEAR_MISSES, WITNESSES = 0.02, 8, 5
 
 
@@ -75,7 +75,7 @@ class Prerequisites:
         for spared in (needed, False):
             edges &= ~_reach(edges).T | spared
         reach = _reach(edges)
-        edges &= ~_joined(reach, reach)
+        edges = edges & ~_joined(reach, reach)
         rank = reach.sum(axis=0)
         pairs = sorted(zip(*edges.nonzero(), strict=True), key=lambda p: (rank[p[1]], p[1], p[0]))
         return cls(

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Edit', 'SEARCH', 'MATCH', 'INSERTED', 'SUBSTITUTED', 'MISSING', 'STOPPED', 'DEEPEST', 'WIDEST', 'NARROWEST', 'WORK',
-           'MOVE_BITS', 'FARTHEST', 'Space', 'align']
+           'MOVE_BITS', 'FARTHEST', 'HORIZON', 'Space', 'align']
 
 # %% ../../../nbs/support/shared/09_alignment.ipynb #31b48191
 from collections.abc import Sequence
@@ -58,10 +58,10 @@ class Space(NamedTuple):
             np.empty((size // 8, 5), np.int32),
         )
 
-# %% ../../../nbs/support/shared/09_alignment.ipynb #f3af9ff0
+# %% ../../../nbs/support/shared/09_alignment.ipynb #1362671f
 MATCH, INSERTED, SUBSTITUTED, MISSING, STOPPED = range(5)
 DEEPEST, WIDEST, NARROWEST, WORK = 4, 256, 16, 500_000
-MOVE_BITS, FARTHEST = 3.0, 100
+MOVE_BITS, FARTHEST, HORIZON = 3.0, 100, 12
 _MARKINGS, _ARCS, _NODES, _EDGES, _EDITS, _FULL = range(6)
 _MARKING, _DEBT, _FAULTS, _READ, _TWIN, _BEFORE, _AFTER, _SINCE = range(8)
 _FROM, _TO, _KIND, _STEP, _TAKEN = range(5)
@@ -123,7 +123,17 @@ def _lattice(tables: Tables, space: Space, case: Ints, bound: int, beam: int, bl
         nodes[0, column] = 0
     nodes[0, _TWIN], known[0, 2] = -1, 0
     size, links, before, layer = 1, 0, 0, 0
+    scout, ahead = -1, -HORIZON
     for read in range(len(case) + 1):
+        if beam < WIDEST and scout < 0 and read > ahead + HORIZON // 2 and read:
+            scout, ahead = nodes[before, _MARKING], read - 1
+        while scout >= 0 and ahead < read + HORIZON:
+            if known[scout, 0] < 0:
+                _arcs(tables, space, scout)
+            here, scout = scout, -1
+            for arc in range(known[here, 0], known[here, 1] if ahead < len(case) else 0):
+                scout = arcs[arc, 2] if arcs[arc, 0] == case[ahead] else scout
+            ahead += 1
         event, faults = case[read - 1] if read else -1, nodes[before, _FAULTS]
         plain, owing = beam, beam // 2  # the room for nodes without a debt, and with one
         cheaper, equal, below = before, before, layer
@@ -193,6 +203,8 @@ def _lattice(tables: Tables, space: Space, case: Ints, bound: int, beam: int, bl
                                 edges[links, _FROM], edges[links, _TO] = node, to
                                 edges[links, _KIND], edges[links, _STEP] = kind, step
                                 space.bits[links], links = bits + 0.05 * (debt != 0), links + 1
+            if scout >= 0 and plain < beam:
+                break
             cheaper, equal, below, faults = equal, dearer, level, faults + 1
         if size == layer or read == len(case):
             break
@@ -302,7 +314,9 @@ def _align(
                 break
             blames = depth > 0 or layer == space.used[_NODES]
         if faults and not space.used[_FULL]:
-            _accounts(space, number, max(most // faults, 1) if beam == WIDEST else 1)
+            _accounts(
+                space, number, max(most // faults**2, 1) if beam == WIDEST and faults < 3 else 1
+            )
         if space.used[_FULL]:
             space.used[_EDITS] = written
             return number
