@@ -16,7 +16,7 @@ import pandas as pd
 from ..support.base.arrays import Bools, Floats
 from ..support.shared.corpus import Corpus
 
-# %% ../../nbs/learner/20_prerequisites.ipynb #f1d6eaea
+# %% ../../nbs/learner/20_prerequisites.ipynb #3d3758d4
 def _counts(corpus: Corpus) -> tuple[Floats, Floats, Floats]:
     "The cases with each step; those with a row's step before a column's; and just before it."
     size, weights = len(corpus.alphabet), corpus.weights.astype(float)
@@ -30,7 +30,7 @@ def _counts(corpus: Corpus) -> tuple[Floats, Floats, Floats]:
         np.add.at(before.ravel(), step[early] * size + step[early + gap], weights[variant[early]])
         if gap == 1:
             just_before[:] = before
-    return np.bincount(step, weights[variant], size), before, just_before
+    return np.bincount(step, weights[variant], size).astype(float), before, just_before
 
 # %% ../../nbs/learner/20_prerequisites.ipynb #9725fa3c
 FAULTY, NEAR_MISSES, WITNESSES = 0.02, 8, 5

@@ -6,10 +6,10 @@
 __all__ = ['Edit', 'SEARCH', 'MATCH', 'INSERTED', 'SUBSTITUTED', 'MISSING', 'STOPPED', 'DEEPEST', 'WIDEST', 'NARROWEST', 'WORK',
            'MOVE_BITS', 'FARTHEST', 'HORIZON', 'Space', 'align']
 
-# %% ../../../nbs/support/shared/09_alignment.ipynb #31b48191
+# %% ../../../nbs/support/shared/09_alignment.ipynb #362639eb
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numba import njit
@@ -58,16 +58,17 @@ class Space(NamedTuple):
             np.empty((size // 8, 5), np.int32),
         )
 
-# %% ../../../nbs/support/shared/09_alignment.ipynb #1362671f
+# %% ../../../nbs/support/shared/09_alignment.ipynb #c5736bcb
 MATCH, INSERTED, SUBSTITUTED, MISSING, STOPPED = range(5)
 DEEPEST, WIDEST, NARROWEST, WORK = 4, 256, 16, 500_000
 MOVE_BITS, FARTHEST, HORIZON = 3.0, 100, 12
 _MARKINGS, _ARCS, _NODES, _EDGES, _EDITS, _FULL = range(6)
 _MARKING, _DEBT, _FAULTS, _READ, _TWIN, _BEFORE, _AFTER, _SINCE = range(8)
 _FROM, _TO, _KIND, _STEP, _TAKEN = range(5)
+_UNCOUNTED: dict[str, Any] = {"cache": True, "nogil": True, "_nrt": False}
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@njit(**_UNCOUNTED)
 def _numbered(space: Space) -> int:
     "The number of the marking that has been written in the first free row."
     markings, slots, new = space.markings, space.slots, space.used[_MARKINGS]
@@ -90,7 +91,7 @@ def _numbered(space: Space) -> int:
     return int(new)
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@njit(**_UNCOUNTED)
 def _arcs(tables: Tables, space: Space, marking: int) -> None:
     markings, used, arcs = space.markings, space.used, space.arcs
     space.known[marking, 0] = used[_ARCS]
@@ -112,7 +113,7 @@ def _arcs(tables: Tables, space: Space, marking: int) -> None:
     space.known[marking, 1] = used[_ARCS]
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@njit(**_UNCOUNTED)
 def _lattice(tables: Tables, space: Space, case: Ints, bound: int, beam: int, blames: bool) -> int:
     "Make the nodes with up to `bound` faults. Return the first that has read the whole case."
     nodes, edges, known, arcs, last = space.nodes, space.edges, space.known, space.arcs, space.last
@@ -213,7 +214,7 @@ def _lattice(tables: Tables, space: Space, case: Ints, bound: int, beam: int, bl
     return layer
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@njit(**_UNCOUNTED)
 def _ends(tables: Tables, space: Space, layer: int, finished: bool, bound: int) -> int:
     "Join the best nodes of the last `layer` to one more node. Return their faults."
     nodes, edges, used = space.nodes, space.edges, space.used
@@ -236,7 +237,7 @@ def _ends(tables: Tables, space: Space, layer: int, finished: bool, bound: int) 
     return fewest
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@njit(**_UNCOUNTED)
 def _accounts(space: Space, number: int, most: int) -> None:
     "Write down the edits of up to `most` paths through the lattice, each from its last edit."
     nodes, edges, best, used, edits = space.nodes, space.edges, space.best, space.used, space.edits
@@ -290,7 +291,7 @@ def _accounts(space: Space, number: int, most: int) -> None:
                 break
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@njit(**_UNCOUNTED)
 def _align(
     tables: Tables, space: Space, events: Ints, offsets: Ints, start: int, finished: bool, most: int
 ) -> int:
