@@ -4,17 +4,18 @@
 
 # %% auto #0
 __all__ = ['FONT', 'LETTER', 'FAMILY', 'SMALL', 'LINE', 'Point', 'INK', 'BEND', 'STYLES', 'columns', 'label', 'counted',
-           'percent', 'text_width', 'wrapped', 'Box', 'Track', 'Caption', 'Diagram', 'draw', 'svg_of', 'diagram_svg']
+           'percent', 'text_width', 'wrapped', 'Box', 'Track', 'Caption', 'Diagram', 'prepared', 'write', 'draw',
+           'svg_of', 'diagram_svg']
 
-# %% ../../../nbs/grammar/pictures/00_railroad.ipynb #726ae9c7
+# %% ../../../nbs/grammar/pictures/00_railroad.ipynb #f9212686
 import math
 import re
 import threading
 import unicodedata
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from io import BytesIO
 from typing import NamedTuple, TypeAlias
 from xml.etree import ElementTree
@@ -145,7 +146,7 @@ class Diagram:
         )
         return (x, y + other.entry), (x + other.width, y + other.exit)
 
-# %% ../../../nbs/grammar/pictures/00_railroad.ipynb #3b64d2b2
+# %% ../../../nbs/grammar/pictures/00_railroad.ipynb #cb1ec4e3
 INK, BEND = "#111112", 7
 STYLES = {  # colour, opacity of the fill, radius of the corners, line
     "step": (BLUE, 0.16, 10, "-"),
@@ -173,8 +174,8 @@ def _rounded(points: Sequence[Point]) -> Iterator[tuple[Point, int]]:
     yield points[-1], int(Path.LINETO)
 
 
-def draw(diagram: Diagram, ax: Axes | None = None) -> Axes:
-    "Draw `diagram` on a new figure of its own size, or scaled to fit `ax`."
+def prepared(diagram: Diagram, ax: Axes | None) -> tuple[Axes, float]:
+    "Axes in the pixels of `diagram`, and the size of such a pixel in points."
     if ax is None:
         ax = axes(None, (diagram.width / 96, diagram.height / 96))
         ax.set_position((0, 0, 1, 1))
@@ -182,12 +183,17 @@ def draw(diagram: Diagram, ax: Axes | None = None) -> Axes:
     ax.set_axis_off()
     ax.set(xlim=(0, diagram.width), ylim=(diagram.height, 0), aspect="equal", anchor="NW")
     ax.apply_aspect()
-    point = ax.get_window_extent().width * 72 / ax.figure.dpi / diagram.width
+    return ax, ax.get_window_extent().width * 72 / ax.figure.dpi / diagram.width
 
-    def write(x: float, y: float, text: str, size: float, align: str) -> None:
-        written = ax.text(x, y, plain(text), family=FAMILY, size=size * point, ha=align)
-        written.set(color=INK, in_layout=False)
 
+def write(ax: Axes, x: float, y: float, text: str, size: float, align: str = "left") -> None:
+    "Write one line of `text`, literally."
+    ax.text(x, y, plain(text), family=FAMILY, size=size, ha=align, color=INK, in_layout=False)
+
+
+def draw(diagram: Diagram, ax: Axes | None = None) -> Axes:
+    "Draw `diagram` on a new figure of its own size, or scaled to fit `ax`."
+    ax, point = prepared(diagram, ax)
     for kind, points, flow, _ in diagram.tracks:
         vertices, codes = zip(*_rounded(points), strict=True)
         path, weight = Path(vertices, codes), 0.6 + 2 * min(flow, 1)
@@ -204,12 +210,12 @@ def draw(diagram: Diagram, ax: Axes | None = None) -> Axes:
             patch.set(facecolor=(colour, opacity), edgecolor=colour, linestyle=line)
             ax.add_artist(patch).set_zorder(2.5 if box.kind == "bar" else 1)
         for i, text in enumerate(box.text.splitlines()):
-            write(box.x + box.width / 2, box.y + 15.5 + i * LINE, text, FONT, "center")
+            write(ax, box.x + box.width / 2, box.y + 15.5 + i * LINE, text, FONT * point, "center")
     for x, y, text, _ in diagram.captions:
-        write(x, y, text, SMALL, "left")
+        write(ax, x, y, text, SMALL * point)
     return ax
 
-# %% ../../../nbs/grammar/pictures/00_railroad.ipynb #0a504c02
+# %% ../../../nbs/grammar/pictures/00_railroad.ipynb #07c9a98f
 _SAVING = threading.Lock()  # matplotlib's settings are global, and widgets draw in threads
 
 
@@ -241,8 +247,8 @@ def svg_of(figure: Figure) -> str:
     return ElementTree.tostring(root, encoding="unicode")
 
 
-def diagram_svg(diagram: Diagram) -> str:
-    "`diagram` as SVG."
+def diagram_svg(diagram: Diagram, drawing: Callable[[Axes], object] | None = None) -> str:
+    "`diagram` as SVG, or else another `drawing` of the same size."
     figure = Figure((diagram.width / 96, diagram.height / 96))
-    draw(diagram, figure.add_axes((0, 0, 1, 1)))
+    (drawing or partial(draw, diagram))(figure.add_axes((0, 0, 1, 1)))
     return svg_of(figure)

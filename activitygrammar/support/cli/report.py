@@ -23,7 +23,7 @@ from activitygrammar.support.cli.shared import (
     seed_option,
 )
 
-# %% ../../../nbs/support/cli/06_report.ipynb #c38dd289
+# %% ../../../nbs/support/cli/06_report.ipynb #232bec48
 @click.command()
 @click.argument("file", type=INPUT)
 @click.option("-o", "--output", type=OUTPUT, help="Where to save it.  [default: report.html]")
@@ -31,6 +31,7 @@ from activitygrammar.support.cli.shared import (
 @click.option(
     "--method", type=click.Choice(["channel", "paper"]), default="channel", help="As for learn."
 )
+@click.option("--names/--no-names", default=True, help="Whether the page names cases.")
 @shared.noise_option
 @shared.keep_option
 @seed_option
@@ -41,6 +42,7 @@ def report(
     output: Path | None,
     title: str | None,
     method: str,
+    names: bool,
     noise: tuple[str, ...],
     keep: tuple[str, ...],
     seed: int,
@@ -49,8 +51,8 @@ def report(
 ) -> None:
     """Write one self-contained HTML page about the log in FILE.
 
-    It has the noise and its evidence, the grammar, the held-out fit against an n-gram, and the most
-    unusual cases.
+    It says what the usual course is, and has the map, the commonest deviations and the odd cases.
+    If the log has times, it has waits and changes too.
 
     \b
     Examples:
@@ -61,9 +63,15 @@ def report(
         raise InputError(f"{output} exists. Replace it with -o {output}, or choose another name.")
     shared.check_output(output, file)
 
+    from activitygrammar.support.reading.sequences import read_events
     from activitygrammar.widgets import report as reporting
 
     cases = read_cases(file, reading)
+    try:
+        events = read_events(file, **reading)
+    except InputError as error:  # times can be good enough to order events, but not to subtract
+        events = None
+        shared.note(f"The report has no waits. {error}")
     alphabet = set().union(*cases.values())
     with shared.compiling_noted():
         page = reporting.report(
@@ -74,6 +82,8 @@ def report(
             noise=listed(noise, alphabet),
             keep=listed(keep, alphabet),
             seed=seed,
+            names=names,
+            events=events,
         )
     shared.note(f"Saved {output}.")
     if as_json:
