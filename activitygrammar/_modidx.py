@@ -1497,6 +1497,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                           'activitygrammar/learner/predictor.py'),
                                                    'activitygrammar.learner.predictor.Predictor.to_stored': ( 'learner/predictor.html#predictor.to_stored',
                                                                                                               'activitygrammar/learner/predictor.py'),
+                                                   'activitygrammar.learner.predictor._doubt': ( 'learner/predictor.html#_doubt',
+                                                                                                 'activitygrammar/learner/predictor.py'),
                                                    'activitygrammar.learner.predictor._hedged': ( 'learner/predictor.html#_hedged',
                                                                                                   'activitygrammar/learner/predictor.py'),
                                                    'activitygrammar.learner.predictor._held_out': ( 'learner/predictor.html#_held_out',
