@@ -54,7 +54,7 @@ def show(path: Path, as_json: bool) -> None:
         else:
             click.echo(str(model))
 
-# %% ../../../nbs/support/cli/02_grammars.ipynb #80351540
+# %% ../../../nbs/support/cli/02_grammars.ipynb #252142e6
 def as_word(symbol: str) -> str:
     "`symbol`, in quotes if it could be taken for several."
     return '"' + symbol.replace('"', '""') + '"' if re.search(r'[\s,;"]', symbol) else symbol
@@ -63,9 +63,10 @@ def as_word(symbol: str) -> str:
 @click.command()
 @model_argument
 @click.option("-n", "--number", type=click.IntRange(0), default=10, help="How many.  [default: 10]")
+@click.option("--prefix", multiple=True, metavar="SYMBOL", help="A first event; repeat for more.")
 @seed_option
 @json_option
-def sample(path: Path, number: int, seed: int, as_json: bool) -> None:
+def sample(path: Path, number: int, prefix: tuple[str, ...], seed: int, as_json: bool) -> None:
     """Print random sequences from MODEL, noise included.
 
     \b
@@ -74,14 +75,14 @@ def sample(path: Path, number: int, seed: int, as_json: bool) -> None:
       activitygrammar sample grammar.txt -n 1000 --seed 1 --json > invented.json
     """
     with shared.compiling_noted():
-        drawn = shared.model_or_grammar(path).sample(number, seed=seed)
+        drawn = shared.model_or_grammar(path).sample(number, seed, prefix)
     if as_json:
         shared.print_json(drawn)
         return
     for symbols in drawn:
         click.echo(" ".join(map(as_word, symbols)))
 
-# %% ../../../nbs/support/cli/02_grammars.ipynb #11d77466
+# %% ../../../nbs/support/cli/02_grammars.ipynb #94a6ad4b
 def totals(rows: list[dict[str, Any]]) -> dict[str, Any]:
     "The number of impossible cases among `rows`, and the bits of the others."
     possible = [row for row in rows if math.isfinite(row["bits"])]
@@ -114,11 +115,15 @@ def score(
       activitygrammar score model.agm new-log.csv
       activitygrammar score edited.txt new-log.csv -o bits.csv
     """
+    from activitygrammar.grammar.grammar import Grammar
+
     shared.check_output(output, path, file)
     with shared.compiling_noted():
         model = shared.model_or_grammar(path)
         cases = read_cases(file, reading, model)
-        bits = {symbols: model.bits(symbols) for symbols in dict.fromkeys(cases.values())}
+        distinct = list(dict.fromkeys(cases.values()))
+        found = map(model.bits, distinct) if isinstance(model, Grammar) else model.bits_of(distinct)
+        bits = dict(zip(distinct, map(float, found), strict=True))
     rows: list[dict[str, Any]] = [
         {"case": name, "events": len(s), "bits": bits[s]} for name, s in cases.items()
     ]
@@ -135,11 +140,12 @@ def score(
     among = f"over the {len(rows) - total['impossible']:,} of {len(rows):,} cases that are possible"
     click.echo(f"{total['bits_per_event']:.3f} bits per event, {among}.")
 
-# %% ../../../nbs/support/cli/02_grammars.ipynb #c822d55b
+# %% ../../../nbs/support/cli/02_grammars.ipynb #eb44ced6
 @click.command()
 @model_argument
-@click.option("-o", "--output", type=OUTPUT, help="Save the grammar, instead of printing it.")
-@click.option("--full", is_flag=True, help="Include the noise rules: the exact distribution.")
+@click.option("-o", "--output", type=OUTPUT, help="Save it, in the format of the suffix.")
+@click.option("--detail", type=click.FloatRange(0, 1), help="Coarser (0) or finer (1) than 0.5.")
+@click.option("--full", is_flag=True, help="Include the noise rules.")
 @click.option(
     "--nltk", is_flag=True, help="Keep to what NLTK's PCFG.fromstring can read and parse."
 )
@@ -148,31 +154,50 @@ def score(
 def export(
     path: Path,
     output: Path | None,
+    detail: float | None,
     full: bool,
     nltk: bool,
     rename: tuple[tuple[str, str], ...],
     as_json: bool,
 ) -> None:
-    """Write MODEL's grammar as text, to edit or to take elsewhere.
+    """Write MODEL's grammar to edit or to take elsewhere.
+
+    The output's suffix chooses a Petri net (.pnml), BPMN (.bpmn), Graphviz (.dot), a picture (.svg,
+    .pdf, .png) or NLTK's notation (.pcfg). Any other gives text that the commands read back.
 
     \b
     Examples:
-      activitygrammar export model.agm --rename Maybe1 Sit -o grammar.txt
-      activitygrammar export model.agm --full --nltk -o grammar.pcfg
+      activitygrammar export model.agm -o process.bpmn
+      activitygrammar export model.agm --rename Activity Visit -o grammar.txt
+      activitygrammar export model.agm --detail 0.2 -o grammar.pcfg
     """
     from activitygrammar.grammar.grammar import Grammar
     from activitygrammar.support.base.store import atomic
+    from activitygrammar.support.writing import export as writing
 
+    suffix = output.suffix.lower() if output else ""
+    by_suffix, nltk = (
+        suffix in writing.WRITERS.keys() - {".txt", ".pcfg"},
+        nltk or suffix == ".pcfg",
+    )
+    if nltk and by_suffix:
+        raise click.UsageError(f"--nltk writes text, not {suffix}. Name the output .pcfg.")
     shared.check_output(output, path)
     with shared.compiling_noted():
         grammar = shared.model_or_grammar(path)
         if not isinstance(grammar, Grammar):
-            grammar = grammar.full_grammar if full else grammar.grammar
+            model = grammar if detail is None else grammar.with_detail(detail)
+            grammar = model.full_grammar if full else model.grammar
+        elif detail is not None:
+            raise click.UsageError("--detail needs a learned model, and this is a grammar as text.")
         grammar = grammar.rename(dict(rename))
         text = (grammar.to_nltk_text() if nltk else grammar.to_text()).rstrip("\n") + "\n"
     if output:
-        with atomic(output) as draft:
-            draft.write_text(text, encoding="utf-8")
+        if by_suffix:
+            writing.export(grammar, output)
+        else:
+            with atomic(output) as draft:
+                draft.write_text(text, encoding="utf-8")
         note(f"Saved {output}.")
     if as_json:
         shared.print_json({"grammar": text})
