@@ -40,6 +40,18 @@ def test_a_symbol_that_no_class_knows_says_nothing(classifier):
     assert classifier.posterior(["a", *"???", "b"]) == classifier.posterior(["a", "b"])
 
 
+def test_many_cases_at_once_score_as_each_alone(classifier):
+    cases = [["b", "a"], [], ["?"], ["d", "?"], ["b", "a"], ["a", "b", "c"]]
+    for case, row in zip(cases, classifier.posteriors(cases).to_dict("records"), strict=True):
+        assert row == pytest.approx(classifier.posterior(case), rel=1e-4)
+    assert classifier.posteriors([]).shape == (0, 3)
+
+
+def test_a_tiny_class_still_has_its_grammar(classifier):
+    assert classifier.models["down"].grammar.sample() == [("c", "b", "a")]
+    assert not classifier.models["down"].noise
+
+
 def test_long_cases_do_not_underflow(classifier):
     assert classifier.posterior(["d"] * 3000)["other"] == pytest.approx(1)
 

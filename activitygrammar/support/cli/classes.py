@@ -26,7 +26,7 @@ from activitygrammar.support.cli.shared import (
     seed_option,
 )
 
-# %% ../../../nbs/support/cli/04_classes.ipynb #c14ebbec
+# %% ../../../nbs/support/cli/04_classes.ipynb #a7cfa9fb
 labels_option = click.option(
     "--labels", "table", type=INPUT, help="A table of cases and labels, if FILE lacks the column."
 )
@@ -84,10 +84,13 @@ def learn_classifier(
       activitygrammar learn-classifier meals.csv --label dish -o dishes.agm
       activitygrammar learn-classifier log.xes --labels outcomes.csv -o outcomes.agm
     """
+    from activitygrammar.support.base.store import check_model_name
     from activitygrammar.support.reading.sequences import to_remember
     from activitygrammar.uses.classifier import learn_classes
 
     shared.check_output(output, file, table)
+    if output:
+        check_model_name(output)
     cases = read_cases(file, reading)
     labels, alphabet = (
         read_labels(file, table, label, cases, reading, {}),
