@@ -56,8 +56,8 @@ class Names:
     "Tables of public names. `unlisted` has those that no table has shown yet."
 
     def __init__(self):
-        self.unlisted = set(ag.__all__) - {"datasets", "language", "patchwork"}
-        for package in "datasets", "language", "patchwork":
+        self.unlisted = set(ag.__all__) - {"datasets", "estimators", "language", "patchwork"}
+        for package in "datasets", "estimators", "language", "patchwork":
             self.unlisted |= {f"{package}.{name}" for name in named(package).__all__}
 
     def __call__(self, names, within="", **notes):
