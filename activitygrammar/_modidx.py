@@ -2745,6 +2745,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                               'activitygrammar/support/shared/alignment.py'),
                                                           'activitygrammar.support.shared.alignment._ends': ( 'support/shared/alignment.html#_ends',
                                                                                                               'activitygrammar/support/shared/alignment.py'),
+                                                          'activitygrammar.support.shared.alignment._kernel': ( 'support/shared/alignment.html#_kernel',
+                                                                                                                'activitygrammar/support/shared/alignment.py'),
                                                           'activitygrammar.support.shared.alignment._lattice': ( 'support/shared/alignment.html#_lattice',
                                                                                                                  'activitygrammar/support/shared/alignment.py'),
                                                           'activitygrammar.support.shared.alignment._numbered': ( 'support/shared/alignment.html#_numbered',

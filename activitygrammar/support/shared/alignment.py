@@ -6,10 +6,10 @@
 __all__ = ['Edit', 'SEARCH', 'MATCH', 'INSERTED', 'SUBSTITUTED', 'MISSING', 'STOPPED', 'DEEPEST', 'WIDEST', 'NARROWEST', 'WORK',
            'MOVE_BITS', 'FARTHEST', 'HORIZON', 'Space', 'align']
 
-# %% ../../../nbs/support/shared/09_alignment.ipynb #362639eb
+# %% ../../../nbs/support/shared/09_alignment.ipynb #868d6ce9
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numba import njit
@@ -58,17 +58,22 @@ class Space(NamedTuple):
             np.empty((size // 8, 5), np.int32),
         )
 
-# %% ../../../nbs/support/shared/09_alignment.ipynb #c5736bcb
+# %% ../../../nbs/support/shared/09_alignment.ipynb #8393e7ff
 MATCH, INSERTED, SUBSTITUTED, MISSING, STOPPED = range(5)
 DEEPEST, WIDEST, NARROWEST, WORK = 4, 256, 16, 500_000
 MOVE_BITS, FARTHEST, HORIZON = 3.0, 100, 12
 _MARKINGS, _ARCS, _NODES, _EDGES, _EDITS, _FULL = range(6)
 _MARKING, _DEBT, _FAULTS, _READ, _TWIN, _BEFORE, _AFTER, _SINCE = range(8)
 _FROM, _TO, _KIND, _STEP, _TAKEN = range(5)
-_UNCOUNTED: dict[str, Any] = {"cache": True, "nogil": True, "_nrt": False}
+_Function = TypeVar("_Function")
 
 
-@njit(**_UNCOUNTED)
+def _kernel(function: _Function) -> _Function:
+    compiler = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
+    return cast(_Function, compiler(function))
+
+
+@_kernel
 def _numbered(space: Space) -> int:
     "The number of the marking that has been written in the first free row."
     markings, slots, new = space.markings, space.slots, space.used[_MARKINGS]
@@ -91,7 +96,7 @@ def _numbered(space: Space) -> int:
     return int(new)
 
 
-@njit(**_UNCOUNTED)
+@_kernel
 def _arcs(tables: Tables, space: Space, marking: int) -> None:
     markings, used, arcs = space.markings, space.used, space.arcs
     space.known[marking, 0] = used[_ARCS]
@@ -113,7 +118,7 @@ def _arcs(tables: Tables, space: Space, marking: int) -> None:
     space.known[marking, 1] = used[_ARCS]
 
 
-@njit(**_UNCOUNTED)
+@_kernel
 def _lattice(tables: Tables, space: Space, case: Ints, bound: int, beam: int, blames: bool) -> int:
     "Make the nodes with up to `bound` faults. Return the first that has read the whole case."
     nodes, edges, known, arcs, last = space.nodes, space.edges, space.known, space.arcs, space.last
@@ -214,7 +219,7 @@ def _lattice(tables: Tables, space: Space, case: Ints, bound: int, beam: int, bl
     return layer
 
 
-@njit(**_UNCOUNTED)
+@_kernel
 def _ends(tables: Tables, space: Space, layer: int, finished: bool, bound: int) -> int:
     "Join the best nodes of the last `layer` to one more node. Return their faults."
     nodes, edges, used = space.nodes, space.edges, space.used
@@ -237,7 +242,7 @@ def _ends(tables: Tables, space: Space, layer: int, finished: bool, bound: int) 
     return fewest
 
 
-@njit(**_UNCOUNTED)
+@_kernel
 def _accounts(space: Space, number: int, most: int) -> None:
     "Write down the edits of up to `most` paths through the lattice, each from its last edit."
     nodes, edges, best, used, edits = space.nodes, space.edges, space.best, space.used, space.edits
@@ -291,7 +296,7 @@ def _accounts(space: Space, number: int, most: int) -> None:
                 break
 
 
-@njit(**_UNCOUNTED)
+@_kernel
 def _align(
     tables: Tables, space: Space, events: Ints, offsets: Ints, start: int, finished: bool, most: int
 ) -> int:
