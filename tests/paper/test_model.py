@@ -80,7 +80,7 @@ def test_outside_the_grammar(model, text, position, symbol, expected):
     (failure,) = explanation.deviations
     assert (failure.position, failure.symbol, set(failure.expected)) == (position, symbol, expected)
     assert explanation.tree is None and model.bits(text.split()) == math.inf
-    assert f"fails at position {position}" in str(explanation)
+    assert str(failure) in str(explanation) and "; expected " in str(failure)
 
 
 def test_no_prediction_after_an_impossible_prefix(model):
@@ -158,7 +158,7 @@ def test_symbols_that_look_like_names_or_markup_stay_text():
 def test_the_picture_of_a_long_sequence_goes_to_its_failure():
     model = ag.learn([["a", "b"] * 400], method="paper", keep=["a", "b"])
     html = model.explain(["a", "b"] * 300 + ["z"] + ["a", "b"] * 300)._repr_html_()
-    assert ">600 unexpected<" in html and ">100<" not in html
+    assert ">601<" in html and "events 581 to 640 of 1,201" in html
 
 
 def test_an_empty_case_is_explained_and_drawn():

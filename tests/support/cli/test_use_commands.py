@@ -56,7 +56,7 @@ def test_explain(model):
     missing = {"kind": "missing", "position": 1, "symbol": "computer", "expected": ["computer"]}
     for source in ("log.csv --only =1", "-s 'door printer'", "-s 'door, printer'"):
         (case,) = data_of(f"explain model.agm {source}")
-        assert case["deviations"] == [missing]
+        assert case["deviations"] == [missing | {"due": None, "remaining": []}]
         assert case["tree"][0] == {"label": "S", "start": 0, "end": 2, "depth": 0}
     assert "'computer' is missing" in run("explain model.agm log.csv")
     assert "no case 'z'" in run("explain model.agm log.csv --only z", status=1)
