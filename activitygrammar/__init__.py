@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/support/api/00_api.ipynb #d91eb981
+# %% ../nbs/support/api/00_api.ipynb #cc33f71c
 from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
 
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from activitygrammar.support.api.loading import load as load
     from activitygrammar.support.api.timing import learn_timing as learn_timing
     from activitygrammar.support.api.uses import check as check
+    from activitygrammar.support.api.uses import deviations as deviations
     from activitygrammar.support.api.uses import learn_classifier as learn_classifier
     from activitygrammar.support.base.errors import InputError as InputError
     from activitygrammar.support.reading.cutting import collapse as collapse
@@ -54,9 +55,11 @@ if TYPE_CHECKING:
     from activitygrammar.support.reading.pictures import write_mask as write_mask
     from activitygrammar.support.reading.sequences import read_events as read_events
     from activitygrammar.support.reading.sequences import read_sequences as read_sequences
+    from activitygrammar.support.shared.anticipation import Anticipation as Anticipation
     from activitygrammar.support.shared.deviations import Deviation as Deviation
     from activitygrammar.support.shared.explanation import Explanation as Explanation
     from activitygrammar.support.shared.model import Model as Model
+    from activitygrammar.support.writing.export import export as export
     from activitygrammar.uses.classifier import Classifier as Classifier
     from activitygrammar.uses.comparing import Comparison as Comparison
     from activitygrammar.uses.timing import Timing as Timing
@@ -67,12 +70,14 @@ if TYPE_CHECKING:
     from activitygrammar.widgets.report import report as report
     from activitygrammar.widgets.teaching import teach_picture as teach_picture
 
-# %% ../nbs/support/api/00_api.ipynb #f8b133e0
+# %% ../nbs/support/api/00_api.ipynb #3e10c755
 __version__ = _metadata.version("activitygrammar")
 __getattr__, __dir__, __all__ = _lazy.attach(
     "activitygrammar",
-    submodules=["datasets", "language", "patchwork"],
+    submodules=["datasets", "estimators", "language", "patchwork"],
     submod_attrs={
+        "support.shared.anticipation": ["Anticipation"],
+        "support.writing.export": ["export"],
         "uses.classifier": ["Classifier"],
         "decoding.decoder": ["Decoder", "learn_decoder"],
         "decoding.segment_plots": ["plot_segments"],
@@ -108,7 +113,7 @@ __getattr__, __dir__, __all__ = _lazy.attach(
         ],
         "support.reading.sequences": ["read_events", "read_sequences"],
         "widgets.report": ["report"],
-        "support.api.uses": ["check", "learn_classifier"],
+        "support.api.uses": ["check", "deviations", "learn_classifier"],
         "widgets.compressive": ["watch_compressive"],
         "widgets.chart": ["explore_chart"],
         "widgets.patchwork": ["explore_picture"],

@@ -77,9 +77,9 @@ def _node_symbols(grammar: RuleSet) -> list[Symbol]:
     kept.update(zip(wanted, _safe_names(wanted.values(), taken), strict=True))
     return [kept[node] for node in range(len(kept))]
 
-# %% ../../nbs/grammar/12_nltk_export.ipynb #cdc34cdf
+# %% ../../nbs/grammar/12_nltk_export.ipynb #1ec930a9
 NLTK_RULES = Limit(
-    5000,
+    20_000,
     "plain rules so far",
     "NLTK has no strands (&), any order (~) or counts, and needs a rule for every combination of "
     "their steps. Export a smaller part, or save the grammar with to_text or to_json.",

@@ -44,7 +44,7 @@ UNKNOWN: Final = Mark.UNKNOWN
 Symbol: TypeAlias = str | Mark | Nonterminal
 Symbols: TypeAlias = tuple[str, ...]
 
-# %% ../../nbs/grammar/00_symbols.ipynb #88c87d96
+# %% ../../nbs/grammar/00_symbols.ipynb #45290b85
 def _check_ordered(sequence: object, subject: str) -> None:
     if isinstance(sequence, str | bytes):
         raise InputError(
@@ -68,6 +68,8 @@ def as_symbols(sequence: Iterable[str], subject: str = "The sequence") -> Symbol
         symbols = tuple(sequence)
     except TypeError:
         raise InputError(f"{subject} must be a list of symbols, not {sequence!r}.") from None
+    if set(map(type, symbols)) <= {str}:
+        return symbols
     for position, symbol in enumerate(symbols):
         if not isinstance(symbol, str):
             raise InputError(

@@ -48,7 +48,7 @@ def event_chances(steps: Steps, channel: Channel, cases: Sequence[Symbols]) -> F
     chances[shares == 0] *= steps.follow(steps.start(), [e for e in events if e not in noise])[0]
     return chances
 
-# %% ../../nbs/learner/18_cases.ipynb #e6b0a909
+# %% ../../nbs/learner/18_cases.ipynb #dcc9df8e
 class RunningCase:
     "A case in progress. `bits` is the surprise of its events so far."
 
@@ -69,6 +69,17 @@ class RunningCase:
             chance, self._moment = (1 - rate) * chances[0], AFTER_STEP
         self.bits -= math.log2(chance)
         return -math.log2(chance)
+
+    def extend(self, symbols: Symbols) -> None:
+        "Take in several events, which is quicker than a `push` of each."
+        if not symbols or self._channel.shares.keys() & symbols:
+            for symbol in symbols:
+                self.push(symbol)
+            return
+        chances, self._past = self._steps.follow(self._past, as_symbols(symbols))
+        first, later = (1 - self._channel.rates[moment] for moment in (self._moment, AFTER_STEP))
+        self.bits -= float(np.log2(later * chances).sum()) + math.log2(first / later)
+        self._moment = AFTER_STEP
 
     def predict_next(self) -> dict[str | Mark, float]:
         "The probability of each symbol, of `END` and of `UNKNOWN` coming next, likeliest first."

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ChannelModel', 'learn_channel']
 
-# %% ../../nbs/learner/19_model.ipynb #e66f80b1
+# %% ../../nbs/learner/19_model.ipynb #8660607c
 import copy
 import math
 import random
@@ -16,6 +16,7 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from ..grammar.grammar import Grammar
 from ..grammar.symbols import END, UNKNOWN, Symbols, as_symbols, write_symbol
@@ -24,17 +25,20 @@ from .channel import Channel, ChannelScorer, rare_symbols
 from .finding_noise import GuardedSearch, find_noise
 from .logs import Log
 from .predictor import Predictor
+from .prerequisites import Prerequisites
 from .readings import LEVELS, USUAL, Readings, refitted
 from ..support.base.arrays import Floats, to_bits
 from ..support.base.errors import InputError, check_count
 from ..support.base.store import PathLike, Stored, write_stored
+from ..support.shared import repair
 from ..support.shared.corpus import Census, Corpus
+from ..support.shared.deviations import Deviation
 from ..support.shared.explanation import Explanation
 from ..support.shared.format1 import Escape, exact_grammar
 from ..support.shared.model import Model, pack, restore_tables, unpack
 from ..support.shared.search import Subset, known_symbols
 
-# %% ../../nbs/learner/19_model.ipynb #600d499a
+# %% ../../nbs/learner/19_model.ipynb #d56d073c
 class ChannelModel(Model):
     "A noise channel, a grammar of the other symbols, and a probability for every sequence."
 
@@ -163,11 +167,29 @@ class ChannelModel(Model):
         return np.add.reduceat(bits, starts)[[distinct[case] for case in cases]]
 
     def explain(self, sequence: Iterable[str], finished: bool = True) -> Explanation:
-        from activitygrammar.support.shared.repair import explain
-
-        return explain(
-            self.grammar, as_symbols(sequence), self.noise, finished, self.bits_of, self.start
+        return repair.explain(
+            self.grammar, sequence, self.noise, finished, self.bits_of, self.start
         )
+
+    def deviations_of(
+        self, sequences: Iterable[Iterable[str]], finished: bool = True
+    ) -> list[tuple[Deviation, ...]]:
+        cases = [as_symbols(sequence) for sequence in sequences]
+        return repair.deviations_of(
+            self.grammar, cases, self.noise, finished, self.bits_of, self.start
+        )
+
+    @cached_property
+    def _task_graph(self) -> Prerequisites:
+        return Prerequisites.of(self.steps)
+
+    @property
+    def prerequisites(self) -> pd.DataFrame:
+        return self._task_graph.table()
+
+    @property
+    def required(self) -> frozenset[str]:
+        return self._task_graph.required
 
     def sample(self, n: int = 1, seed: int = 0, prefix: Iterable[str] = ()) -> list[Symbols]:
         "`n` random sequences that begin with `prefix`, with their noise and deviations."
@@ -204,6 +226,7 @@ class ChannelModel(Model):
                 level: self._grammars[level].to_json() for level in sorted(self._grammars)
             },
             "level": self._level,
+            "prerequisites": self._task_graph.to_json(),
             "given": self._given is not None,
             "running": list(self._running.items()) if keep_cases else [],
             "noise_rates": self.channel.rates,
@@ -231,6 +254,8 @@ class ChannelModel(Model):
         model.channel = Channel(tuple(meta["noise_rates"]), dict(meta["noise_shares"]))
         kind = Predictor if "steps" in meta else Escape
         model.predictor = kind.from_stored(meta, stored.arrays)
+        if "prerequisites" in meta:
+            model._task_graph = Prerequisites.from_json(meta["prerequisites"])
         restore_tables(model, meta)
         _check_sound(model)
         return model

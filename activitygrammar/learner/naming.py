@@ -73,13 +73,13 @@ def sub_activities(block: Block, rest: Block | None = None) -> Iterator[Block]:
         yield from sub_activities(once(originals[path]), part)
         rest = _without(rest, part)
 
-# %% ../../nbs/learner/12_naming.ipynb #3ca6a5ec
+# %% ../../nbs/learner/12_naming.ipynb #6874ff18
 def _words(symbol: str) -> list[str]:
     return re.findall(r"[^\W_]+", symbol)
 
 
 def names_for(steps: Symbols, alphabet: Symbols) -> Iterator[str]:
-    "Names, best first, for a block of these `steps` of `alphabet`, which are given commonest first."
+    "Names, best first, for a block of these `steps` of `alphabet`, given commonest first."
     inside = Counter(word for symbol in steps for word in dict.fromkeys(_words(symbol)))
     everywhere = Counter(word for symbol in alphabet for word in set(_words(symbol)))
     shared = [w for w, n in inside.items() if n > max(1, len(steps) / 2, everywhere[w] * 0.6)]

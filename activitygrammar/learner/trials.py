@@ -143,14 +143,14 @@ def _try(table: Ints, first: Ints, cases: Any, misses: Any, rival: Any, longest:
             return 0 * shares, stuck
     return shares, stuck
 
-# %% ../../nbs/learner/10_trials.ipynb #0091a82c
+# %% ../../nbs/learner/10_trials.ipynb #7566f9ac
 STEP_BURDEN, COPY_BURDEN, MARK_BURDEN = 0.0005, 0.015, 0.002
 LOOP_MARKS, SHARED_MARKS, LOOPED_STRAND_MARKS = 6, 5, 5
 
 
 @lru_cache(1 << 14)
 def marks_in(block: Block, looped: bool = False) -> float:
-    "The brackets and counts in `block`, with more for loops and for strands that are hard to follow."
+    "The brackets and counts in `block`, with more for what is hard to follow."
     marks, looped = float(block.least != 1) + (block.most != 1), looped or block.most > 1
     if block.kind in (PARALLEL, ANY_ORDER):
         shared = sum(len(symbols_of(part)) for part in block.parts) - len(symbols_of(block))

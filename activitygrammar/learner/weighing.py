@@ -14,8 +14,8 @@ from scipy.optimize import minimize
 
 from ..support.base.arrays import Floats, Ints
 
-# %% ../../nbs/learner/16_weighing.ipynb #696cf4e5
-OWN_CUES = 6
+# %% ../../nbs/learner/16_weighing.ipynb #5553f455
+OWN_CUES = 8
 
 
 def _softmax(scores: Floats) -> Floats:
@@ -61,8 +61,8 @@ class Weights(NamedTuple):
             a.shape == b.shape and a.dtype == b.dtype and abs(a).max() < 1e4 for a, b in pairs
         )
 
-# %% ../../nbs/learner/16_weighing.ipynb #7ed33d83
-PENALTY, DIFFERENCE_PENALTY, STEPS = 1.0, 10.0, 30
+# %% ../../nbs/learner/16_weighing.ipynb #9f43a330
+PENALTY, DIFFERENCE_PENALTY, STEPS = 1.0, 30.0, 30
 
 
 def _descend(

@@ -149,7 +149,7 @@ def expand(string: Codes, compression: Compression, parts: Iterable[tuple[int, S
             stack += [None, *reversed(compression.bodies[code - compression.first])]
     return tree_of(tokens)
 
-# %% ../../nbs/paper/04_model.ipynb #d4c12623
+# %% ../../nbs/paper/04_model.ipynb #84a0410e
 class PaperModel(Model):
     "A model learned by the method of Kitani, Sato and Sugimoto."
 
@@ -216,11 +216,12 @@ class PaperModel(Model):
     def bits(self, sequence: Iterable[str]) -> float:
         return self._finished(as_symbols(sequence)).bits
 
-    def explain(self, sequence: Iterable[str]) -> Explanation:
+    def explain(self, sequence: Iterable[str], finished: bool = True) -> Explanation:
         symbols = as_symbols(sequence)
         noise = tuple(at for at, symbol in enumerate(symbols) if symbol in self.noise)
         if failure := self._finished(symbols).failure:
-            return Explanation(symbols, None, noise, (failure,))
+            running = failure.symbol is END and not finished
+            return Explanation(symbols, None, noise, () if running else (failure,))
         parts = list(pieces(symbols, self.encoding.codes))
         rule = self._start_rules[tuple(code for code, _ in parts)]
         return Explanation(symbols, expand(rule, self.compression, parts), noise)

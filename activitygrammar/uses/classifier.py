@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Label', 'Labels', 'CLASSES', 'shared_bits', 'Classifier', 'learn_class', 'by_class', 'learn_classes']
 
-# %% ../../nbs/uses/03_classifier.ipynb #2287b82e
+# %% ../../nbs/uses/03_classifier.ipynb #759a3bb5
 import math
 import textwrap
 from collections import defaultdict
@@ -20,13 +20,11 @@ from scipy.special import softmax
 
 from ..grammar.grammar import Grammar
 from ..grammar.symbols import END, Symbols, as_symbols
-from ..learner.channel import ChannelScorer
-from ..learner.finding_noise import POOLED_EVENTS, RARE, find_noise
-from ..learner.logs import Log, stream_of
+from ..learner.channel import POOLED, RARE, ChannelScorer
+from ..learner.finding_noise import find_noise
+from ..learner.logs import Log
 from ..learner.model import ChannelModel
-from ..learner.predictor import MOST_CLASSES, Predictor
-from ..learner.suffixes import Suffixes
-from ..learner.weighing import Weights
+from ..learner.predictor import Predictor
 from ..support.base.arrays import Floats
 from ..support.base.errors import InputError, Limit, check_count
 from ..support.base.store import PathLike, Stored, write_stored
@@ -145,21 +143,14 @@ class Classifier:
             raise ValueError("its classes do not fit its models")
         return cls(models)
 
-# %% ../../nbs/uses/03_classifier.ipynb #65d5fe50
-def _ngram_alone(log: Log) -> Predictor:
-    size, counts = len(log.alphabet) + 2, np.append(0, np.repeat(log.counts, log.lengths))
-    suffixes = Suffixes.of(stream_of(log.weights), counts.astype(np.int64), size)
-    weights = Weights.plain(min(size, MOST_CLASSES))
-    return Predictor(log.alphabet, Grammar.from_text("Activity ->"), suffixes, weights)
-
-
+# %% ../../nbs/uses/03_classifier.ipynb #33fc0f82
 def learn_class(corpus: Corpus, noise: Subset, keep: Subset, seed: int) -> ChannelModel:
     "The model of one class, with those of the pins that concern it."
     symbols, counts = frozenset(corpus.alphabet), corpus.occurrences.values()
-    tiny, scorer = max(counts) < RARE and sum(counts) < POOLED_EVENTS, ChannelScorer(corpus)
+    tiny, scorer = max(counts) < RARE and sum(counts) < POOLED, ChannelScorer(corpus)
     search = find_noise(scorer, noise & symbols, symbols - noise if tiny else keep & symbols)
     model = ChannelModel(scorer, search, seed=seed)
-    model.predictor = _ngram_alone(Log.of(model.steps))
+    model.predictor = Predictor.plain(Log.of(model.steps), Grammar.from_text("Activity ->"))
     return model
 
 # %% ../../nbs/uses/03_classifier.ipynb #590e6936

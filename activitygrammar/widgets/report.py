@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['UNUSUAL_CASES', 'HEAD', 'hold_out', 'Fit', 'held_out_fit', 'Report', 'report']
 
-# %% ../../nbs/widgets/05_report.ipynb #c11f34dd
+# %% ../../nbs/widgets/05_report.ipynb #ba8eabb2
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -24,6 +24,7 @@ from ..support.base.store import PathLike, atomic
 from ..support.drawing.style import BLUE, GREY
 from ..support.reading.sequences import read_sequences
 from ..support.shared.corpus import Cases, Corpus, named_cases
+from ..support.shared.deviations import around_fault
 from ..support.shared.model import Model, side_of
 from ..support.shared.search import pins
 from ..uses.checking import ranked
@@ -149,7 +150,7 @@ def _fit_section(fit: Fit | None) -> str:
         f"mean better predictions.</p>{_table(['model', 'bits per event', ''], rows, 'fit')}"
     )
 
-# %% ../../nbs/widgets/05_report.ipynb #a787a498
+# %% ../../nbs/widgets/05_report.ipynb #69bd89aa
 def _unusual_section(model: Model, cases: dict[Any, Symbols], table: pd.DataFrame, n: int) -> str:
     groups: dict[Symbols, list[dict[Any, Any]]] = {}
     for row in table.to_dict("records"):
@@ -158,11 +159,17 @@ def _unusual_section(model: Model, cases: dict[Any, Symbols], table: pd.DataFram
     for sequence, (first, *others) in list(groups.items())[:n]:
         alike = f" and {len(others):,} like it" if others else ""
         explanation = model.explain(sequence)
-        wrong = {found.position for found in explanation.deviations if found.kind != "missing"}
+        slots = explanation.timeline()
+        window = around_fault(slots, 24)
+        shown = slots[window.start : window.stop]
+        names = [f"{s.role}: {s.symbol}" if s.position is None else s.symbol for s in shown]
+        wrong = {x for x, slot in enumerate(shown) if slot.role not in ("step", "noise")}
+        strip = "… " * (window.start > 0) + case_html(names, model.noise, marked=wrong)
+        strip += " …" * (window.stop < len(slots))
         entries.append(
             f"<li><b>Case {escape(str(first['case']))}</b>{alike} "
             f"({first['unusual']:+.1f} bits): {escape(first['reason'])}"
-            f"<div>{case_html(sequence, model.noise, marked=wrong)}</div>"
+            f"<div>{strip}</div>"
             f"<details><summary>Its parse</summary>{explanation._repr_html_()}</details></li>"
         )
     above = int((table["unusual"] > 0).sum())
@@ -172,7 +179,7 @@ def _unusual_section(model: Model, cases: dict[Any, Symbols], table: pd.DataFram
     return (
         "<h2>The most unusual cases</h2><p>The figure is the evidence that some event of the case "
         "came at random: a typical case of any length is below 0. "
-        f"<b>{verdict}</b> Positions count from 0, noise is grey, and an event that is out of "
+        f"<b>{verdict}</b> Noise is grey, and an event that is out of "
         f"place has a ring.</p><ol>{''.join(entries)}</ol>"
     )
 

@@ -130,9 +130,10 @@ def test_detail_changes_the_grammar_and_not_the_probabilities(varied):
 
 def test_names_come_from_the_steps():
     salad = ag.Grammar.from_text("""
-        S -> 'start' (Tomato & Sauce & 'toast' 'butter' 'slice' & 'boil' 'peel' 'chop') 'serve' 'eat'
+        S -> 'start' (Tomato & Sauce & 'toast' 'butter' 'slice' & 'boil' 'peel' 'chop') End
         Tomato -> 'wash tomato' ('cut tomato' 'place tomato')+ ('salt tomato' | 'oil tomato')
         Sauce -> 'mix'
+        End -> 'serve' 'eat'
     """)
     assert ag.Nonterminal("tomato") in ag.learn(salad.sample(300)).grammar.nonterminals
 

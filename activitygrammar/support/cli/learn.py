@@ -111,7 +111,7 @@ def print_model(model: "Model", as_json: bool) -> None:
     else:
         click.echo(str(model))
 
-# %% ../../../nbs/support/cli/01_learn.ipynb #f86c1e20
+# %% ../../../nbs/support/cli/01_learn.ipynb #c659577e
 def listed(given: tuple[str, ...], alphabet: set[str]) -> list[str]:
     "The symbols that the uses of one option name."
     lists = ([text] if text in alphabet else text.split(",") for text in given)
@@ -121,7 +121,13 @@ def listed(given: tuple[str, ...], alphabet: set[str]) -> list[str]:
 @click.command()
 @click.argument("file", type=INPUT, required=False)
 @click.option("--example", is_flag=True, help="Learn from generated visits to an office.")
-@click.option("-o", "--output", type=OUTPUT, metavar="MODEL", help="Save the model.")
+@click.option(
+    "-o",
+    "--output",
+    type=OUTPUT,
+    metavar="MODEL",
+    help="Save the model; under a suffix that export knows, only its grammar.",
+)
 @click.option(
     "--method",
     type=click.Choice(["channel", "paper"]),
@@ -173,8 +179,10 @@ def learn(
 
     from activitygrammar import datasets
     from activitygrammar.support.api import learning
+    from activitygrammar.support.base.store import EXPORT_SUFFIXES
     from activitygrammar.support.reading.sequences import to_remember
 
+    exporting = output and output.suffix.lower() in EXPORT_SUFFIXES
     paper = as_printed or method == "paper"
     generated = [] if file else datasets.s2() if paper else datasets.visits()
     cases = read_cases(file, reading) if file else {str(i): c for i, c in enumerate(generated, 1)}
@@ -196,7 +204,10 @@ def learn(
             model = model.with_detail(detail)
         model.reading = to_remember(file, reading)
         # Saving comes first, so that a closed pipe cannot cost the user the model.
-        if output:
+        if output and exporting:
+            model.export(output)
+            note(f"Exported the grammar to {output}. To keep the whole model, name it .agm.")
+        elif output:
             model.save(output, keep_cases)
             note(f"Saved {output}.")
         print_model(model, as_json)

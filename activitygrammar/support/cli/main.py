@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['INTERRUPTED', 'COMMANDS', 'Notes', 'Program', 'program', 'main']
 
-# %% ../../../nbs/support/cli/08_main.ipynb #4a6996f0
+# %% ../../../nbs/support/cli/08_main.ipynb #9656ac13
 import io
 import logging
 import sys
@@ -16,6 +16,7 @@ import click
 
 from ..base.errors import InputError
 from activitygrammar.support.cli import (
+    anticipate,
     cases,
     change,
     classes,
@@ -65,7 +66,7 @@ class Program(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-# %% ../../../nbs/support/cli/08_main.ipynb #7bff80c5
+# %% ../../../nbs/support/cli/08_main.ipynb #ff117132
 COMMANDS: list[click.Command] = [
     learn.learn,
     learn.sequences,
@@ -75,7 +76,10 @@ COMMANDS: list[click.Command] = [
     grammars.export,
     cases.explain,
     cases.check,
+    cases.deviations,
+    cases.prerequisites,
     cases.predict,
+    anticipate.anticipate,
     classes.learn_classifier,
     classes.classify,
     change.compare,

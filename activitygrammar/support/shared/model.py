@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Scorer', 'Predictor', 'score_table', 'Model', 'side_of', 'pack', 'unpack', 'restore_tables']
 
-# %% ../../../nbs/support/shared/04_model.ipynb #eb051abd
+# %% ../../../nbs/support/shared/04_model.ipynb #487fcbc9
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
@@ -21,9 +21,11 @@ import pandas as pd
 from ...grammar.grammar import Grammar
 from ...grammar.symbols import Mark, Symbols, as_symbols, printable
 from ..base.arrays import Floats
-from ..base.errors import InputError
+from ..base.errors import InputError, check_count
 from ..base.store import PathLike, Stored
-from .corpus import Census, Corpus
+from .anticipation import Anticipation, Future
+from .corpus import Cases, Census, Corpus
+from .deviations import Deviation
 from .explanation import Explanation
 from .search import Ledger, Search, Subset
 
@@ -68,7 +70,7 @@ def _candidates(search: Search, splits: Iterable[tuple[float, float]]) -> pd.Dat
     table.insert(0, "size", sizes)
     return table
 
-# %% ../../../nbs/support/shared/04_model.ipynb #4d5bd88a
+# %% ../../../nbs/support/shared/04_model.ipynb #96428cba
 class Model(ABC):
     "What was learned from a log: its noise, a grammar, and a probability for each sequence."
 
@@ -128,8 +130,30 @@ class Model(ABC):
         "A new case, into which to `push` events as they happen."
 
     @abstractmethod
-    def explain(self, sequence: Iterable[str]) -> Explanation:
+    def explain(self, sequence: Iterable[str], finished: bool = True) -> Explanation:
         "The parse of `sequence`, its noise, and where it departs from the grammar."
+
+    def deviations_of(
+        self, sequences: Iterable[Iterable[str]], finished: bool = True
+    ) -> list[tuple[Deviation, ...]]:
+        "The deviations that `explain` finds in each of many sequences."
+        return [self.explain(sequence, finished).deviations for sequence in sequences]
+
+    def precision(self, cases: Cases) -> float:
+        "The share of the next steps that the grammar allows along `cases` that some case takes."
+        from activitygrammar.support.shared.precision import precision
+
+        return precision(self.grammar, cases, self.noise.difference(self.grammar.terminals))
+
+    @property
+    def prerequisites(self) -> pd.DataFrame:
+        "What must come `before` what in the training cases, with no edge that others imply."
+        raise InputError("The paper's method finds no prerequisites. Use the default method.")
+
+    @property
+    def required(self) -> frozenset[str]:
+        "The steps that every training case has, but for a few faulty ones."
+        raise InputError("The paper's method finds no required steps. Use the default method.")
 
     @abstractmethod
     def save(self, path: PathLike, keep_cases: bool = False) -> None:
@@ -189,10 +213,13 @@ class Model(ABC):
 
     def predict_next(self, prefix: Iterable[str]) -> dict[str | Mark, float]:
         "The probability of each symbol, of `END` and of `UNKNOWN` coming after `prefix`."
+        return self._after(prefix).predict_next()
+
+    def _after(self, prefix: Iterable[str]) -> Predictor:
         case = self.start()
         for symbol in as_symbols(prefix, "The prefix"):
             case.push(symbol)
-        return case.predict_next()
+        return case
 
     def event_bits(self, sequence: Iterable[str]) -> list[float]:
         "The surprise of each event of `sequence` given those before, and then of its end."
@@ -206,6 +233,29 @@ class Model(ABC):
     def sample(self, n: int = 1, seed: int = 0, prefix: Iterable[str] = ()) -> list[Symbols]:
         "`n` random sequences that begin with `prefix`, noise included."
         return self.full_grammar.sample(n, seed, prefix)
+
+    def anticipate(
+        self,
+        prefix: Iterable[str] = (),
+        steps: int = 5,
+        top: int = 5,
+        with_noise: bool = False,
+        seed: int = 0,
+    ) -> Anticipation:
+        "The `top` likeliest continuations of `prefix`, `steps` long, and what is still to come."
+        check_count(steps, "steps", least=1)
+        check_count(top, "top", least=1)
+        check_count(seed, "seed")
+        # The paper's grammars give noise its own places, so it cannot be passed over.
+        ignored = frozenset() if with_noise or self.method == "paper" else self.noise
+        future = Future(self._after(prefix), ignored)
+        return Anticipation.of(future, self.alphabet, int(steps), int(top), int(seed))
+
+    def export(self, path: PathLike) -> None:
+        "Write `grammar` to `path` as .pnml, .bpmn, .dot, .svg, .pdf, .png, .pcfg (NLTK) or .txt."
+        from activitygrammar.support.writing.export import export
+
+        export(self.grammar, path)
 
     def __str__(self) -> str:
         return _as_text(self)
