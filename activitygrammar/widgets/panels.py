@@ -146,7 +146,7 @@ def cases_html(model: Model, colours: Mapping[str, str] | None = None, n: int = 
         )
     return "".join(rows)
 
-# %% ../../nbs/widgets/00_panels.ipynb #5b71c04f
+# %% ../../nbs/widgets/00_panels.ipynb #ac632be7
 def song_html(model: Model) -> str:
     "The transition diagram of a song-like log, and nothing for any other."
     pairs = count_pairs(model.corpus.variants, model.corpus.counts, model.noise)
@@ -159,8 +159,8 @@ def song_html(model: Model) -> str:
 def left_out_html(model: Model) -> str:
     "The steps that the map leaves out, if any."
     rare = [f"{escape(label(s, 60))} ({count:,})" for s, count in model.left_out.items()]
-    more = f" and {len(rare) - 12:,} more" * (len(rare) > 12)
-    return f"<p>Too rare to draw, with their counts: {', '.join(rare[:12])}{more}.</p>" * bool(rare)
+    more = f" and {len(rare) - 6:,} more" * (len(rare) > 6)
+    return f"<p>Too rare to draw, with their counts: {', '.join(rare[:6])}{more}.</p>" * bool(rare)
 
 
 def map_html(model: Model) -> str:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['UNUSUAL_CASES', 'ROWS', 'HEAD', 'BITS', 'Report', 'report']
 
-# %% ../../nbs/widgets/05_report.ipynb #a346f787
+# %% ../../nbs/widgets/05_report.ipynb #f06119d0
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from ..grammar.pictures.railroad import counted, label, percent
 from ..grammar.pictures.strands import strand_colours
 from ..grammar.symbols import Symbols
 from ..support.api.learning import learn
-from ..support.api.uses import as_cases, check, deviations
+from ..support.api.uses import as_cases, check
 from ..support.base.store import PathLike, atomic
 from ..support.drawing.style import BLUE, GREY, VERMILION
 from ..support.reading.sequences import read_events
@@ -29,9 +29,9 @@ from ..support.shared.search import pins
 from ..uses.measures import written
 from .held_out import Fit, held_out_fit
 from .panels import bar, case_html, cases_html, left_out_html, song_html
-from .summary import Times, deviation_words, summary, times_of, when
+from .summary import Times, summary, times_of, ways_to_deviate, when
 
-# %% ../../nbs/widgets/05_report.ipynb #a5fd22f2
+# %% ../../nbs/widgets/05_report.ipynb #cb278742
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], kind: str) -> str:
     lines = ["".join(f"<th>{name}</th>" for name in header)]
     lines += ["".join(f"<td>{cell}</td>" for cell in row) for row in rows]
@@ -41,18 +41,19 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]], kind: str) -> s
 
 def _map_section(model: Model, times: Times | None) -> str:
     notes = times.notes() if times else {}
-    desk, phone = (process_map(model.grammar, model.noise, notes, width) for width in (900, 480))
+    desk, phone = (
+        process_map(model.grammar, model.noise, notes, width, frames=False) for width in (900, 480)
+    )
     drawn = diagram_html(desk)
     if phone.width < desk.width:
         drawn = f'<div class="desk">{drawn}</div><div class="phone">{diagram_html(phone)}</div>'
     kinds = {part.kind for part in (*desk.boxes, *desk.tracks)}
     keys = {
-        "start": "Follow the track from the ring to the dot; heavier tracks are taken more often.",
+        "start": "Follow the track from the ring to the dot; heavier tracks are taken more often, and faint steps are rare.",
         "bar": "Between two green bars all tracks run side by side, each in its own colour.",
         "option": "At a fork one way is taken.",
         "skip": "A track over a step skips it.",
         "again": "A track back under a step repeats it.",
-        "phrase": "An orange frame only gives a name to a part.",
         "reference": "A square box has a diagram of its own.",
     }
     key = [text for kind, text in keys.items() if kind in kinds]
@@ -62,7 +63,7 @@ def _map_section(model: Model, times: Times | None) -> str:
         song += "<p>The same log as a track, which also shows how long its repeats are:</p>"
     return f'<h2>The map</h2>{song}<p class="key">{" ".join(key)}</p>{drawn}{left_out_html(model)}'
 
-# %% ../../nbs/widgets/05_report.ipynb #dba4f201
+# %% ../../nbs/widgets/05_report.ipynb #cdeaa93b
 UNUSUAL_CASES, ROWS = 10, 8
 
 
@@ -72,7 +73,7 @@ def _deviations_section(found: pd.DataFrame, names: bool) -> str:
         return f"{head}<p>Every case follows the map.</p>"
     rows = [
         [
-            deviation_words(row["kind"], row["symbol"]),
+            row["words"],
             f"{row['cases']:,}&nbsp;({percent(row['share'])})",
             *[escape(", ".join(label(name) for name in row["examples"]))] * names,
         ]
@@ -212,7 +213,7 @@ def _fit_section(fit: Fit | None) -> str:
         f"so far.</p>{_table(['model', 'bits per event', ''], rows, 'fit')}"
     )
 
-# %% ../../nbs/widgets/05_report.ipynb #0a41f66f
+# %% ../../nbs/widgets/05_report.ipynb #4860cfb6
 HEAD = f"""<meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -288,9 +289,7 @@ def report(
     noise, keep = pins(corpus.alphabet, noise, keep)
     model = learn(corpus, method, noise, keep, seed)
     fit, unusual = held_out_fit(corpus, method, noise, keep, seed), check(model, named)
-    deviant = {name: named[name] for name in unusual["case"][unusual["deviations"] > 0]}
-    found = deviations(model, deviant) if deviant else pd.DataFrame({"cases": []})
-    found["share"] = found["cases"] / len(named)
+    found = ways_to_deviate(model, named, unusual)
     times = None if events is None else times_of(model, named, events, seed)
     sizes = [
         counted(len(named), "case"),

@@ -18,7 +18,7 @@ from .strands import strand_colours
 from ..rules import RuleSet
 from ...support.drawing.style import BLUE
 
-# %% ../../../nbs/grammar/pictures/01_grammar_pictures.ipynb #fca5a9db
+# %% ../../../nbs/grammar/pictures/01_grammar_pictures.ipynb #840e6f58
 NO_MATHS = 'class="tex2jax_ignore mathjax_ignore"'  # or a notebook would typeset labels like $x$
 
 
@@ -27,6 +27,7 @@ def process_map(
     noise: Collection[str] = (),
     notes: Mapping[Place, str] | None = None,
     width: float = 900,
+    frames: bool = True,
 ) -> Diagram:
     "The diagram of `grammar` with strands in colour, `noise` in grey, and `notes` under steps."
     colours = strand_colours(grammar, noise)
@@ -37,7 +38,7 @@ def process_map(
         note = "noise" if item in noise else (notes or {}).get(place, "")
         return Annotation(note, colours.get(item))
 
-    return layout(grammar, annotate=annotate, width=width)
+    return layout(grammar, annotate=annotate, width=width, frames=frames)
 
 
 def diagram_html(diagram: Diagram, drawing: Callable[[Axes], object] | None = None) -> str:

@@ -44,7 +44,7 @@ from ..symbols import Nonterminal
 from ..writing import write_number
 from ...support.base.errors import check_count
 
-# %% ../../../nbs/grammar/pictures/00a_layout.ipynb #276c9a72
+# %% ../../../nbs/grammar/pictures/00a_layout.ipynb #ab1f3b39
 GAP, PAD = 14, 8
 
 
@@ -69,6 +69,7 @@ class Site:
     flow: float = 1.0
     place: Place = ()
     within: tuple[Place, ...] = ()
+    frames: bool = True  # whether an expanded phrase has a frame with its name
 
     def at(self, *steps: int, less: float = 0, share: float = 1) -> "Site":
         "The site some `steps` further in, with `less` room and a `share` of the flow."
@@ -89,7 +90,7 @@ class Site:
         "`diagram`, with a box round the whole of it."
         size, text = (diagram.width, diagram.height), more.get("text") or ""
         box = Box(kind, 0, 0, *size, text, self.place, item, self.within, more.get("colour"))
-        diagram.boxes.insert(0, box)
+        diagram.boxes.insert(0, box._replace(flow=self.flow))
         return diagram
 
 
@@ -229,7 +230,7 @@ def _any_order(item: AnyOrder, site: Site) -> Diagram:
     packed.entry = packed.exit = packed.height / 2
     return site.boxed(_framed(packed, "in any order", site, through=False), "any order", item)
 
-# %% ../../../nbs/grammar/pictures/00a_layout.ipynb #4b910c9e
+# %% ../../../nbs/grammar/pictures/00a_layout.ipynb #ff00dc1e
 def _times(repeat: Repeat, taken: float) -> str:
     least, most = max(repeat.least, 1), repeat.most
     if least == most:
@@ -238,6 +239,8 @@ def _times(repeat: Repeat, taken: float) -> str:
     if repeat.mean is None:
         return f"{span} times"
     mean = max(repeat.mean / taken, least)
+    if (least, most, repeat.spread) == (1, None, None) and mean < 1.5:
+        return f"again {percent(1 - 1 / mean)}"  # clearer than "about 1.1 times"
     usual = write_number(mean, 2, least, most)
     if repeat.spread is not None:
         variance = (repeat.spread**2 + repeat.mean**2) / taken - mean**2
@@ -272,7 +275,7 @@ def _repeat(item: Repeat, site: Site) -> Diagram:
         block.captions.append(Caption(x, y + 14, times, site.place))
     return site.boxed(block, "repeat", item)
 
-# %% ../../../nbs/grammar/pictures/00a_layout.ipynb #4101452d
+# %% ../../../nbs/grammar/pictures/00a_layout.ipynb #7f2b0066
 def _rules(numbers: Sequence[int], site: Site) -> Diagram:
     rules = site.grammar.rules
     options = [(rules[i].body, rules[i].probability, replace(site, place=(i,))) for i in numbers]
@@ -285,8 +288,10 @@ def _numbers(grammar: RuleSet, head: Nonterminal) -> list[int]:
 
 def _item(item: Item, site: Site) -> Diagram:
     if isinstance(item, Nonterminal) and site.whole:
-        inner = replace(site.at(less=2 * PAD), within=(*site.within, site.place))
+        inner = replace(site.at(less=2 * PAD * site.frames), within=(*site.within, site.place))
         note, inside = site.note(item), _rules(_numbers(site.grammar, item), inner)
+        if not site.frames:
+            return inside
         title = label(item, 60) + (f": {label(note.text, 60)}" if note.text else "")
         return site.boxed(_framed(inside, title, site), "phrase", item, colour=note.colour)
     if isinstance(item, Choice):
@@ -326,7 +331,7 @@ def fits_whole(grammar: RuleSet) -> bool:
         return False
     return size[grammar.start] <= LARGEST and depth[grammar.start] <= DEEPEST
 
-# %% ../../../nbs/grammar/pictures/00a_layout.ipynb #152e34bb
+# %% ../../../nbs/grammar/pictures/00a_layout.ipynb #903dd1a6
 def by_prominence(grammar: RuleSet) -> list[Nonterminal]:
     "The nonterminals, those most easily reached from the start first."
     reached: dict[Nonterminal, None] = {}
@@ -348,6 +353,7 @@ def layout(
     alternatives: int | None = None,
     annotate: Annotate | None = None,
     width: float = 900,
+    frames: bool = True,
 ) -> Diagram:
     "The whole activity or, given limits, the foremost `nonterminals` and their `alternatives`."
     whole = nonterminals is None and alternatives is None and fits_whole(grammar)
@@ -359,7 +365,11 @@ def layout(
     check_count(nonterminals, "The number of nonterminals", least=1)
     check_count(alternatives, "The number of alternatives", least=1)
     chosen = set(by_prominence(grammar)[: 1 if whole else nonterminals])
-    page, site, rules = Diagram(), Site(grammar, annotate, whole, width - 8), grammar.rules
+    page, site, rules = (
+        Diagram(),
+        Site(grammar, annotate, whole, width - 8, frames=frames),
+        grammar.rules,
+    )
 
     def say(text: str) -> None:
         page.add(
@@ -369,7 +379,8 @@ def layout(
     for head in (head for head in grammar.nonterminals if head in chosen):
         ranked = sorted(_numbers(grammar, head), key=lambda i: -rules[i].probability)
         shown = [i for i in ranked if len(symbols_in(rules[i].body)) <= LARGEST][:alternatives]
-        say(label(head, 80))
+        if frames or not whole:
+            say(label(head, 80))
         if shown:
             page.add(_activity(shown, site), 4, page.height + 2)
         if rest := [rules[i].probability for i in ranked if i not in shown]:

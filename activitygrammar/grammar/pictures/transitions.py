@@ -68,7 +68,7 @@ def ring_order(weights: Pairs) -> list[Node]:
             order = min(order, other, key=length)
     return order
 
-# %% ../../../nbs/grammar/pictures/06_transitions.ipynb #595b2fbf
+# %% ../../../nbs/grammar/pictures/06_transitions.ipynb #7242a27c
 KEY = (
     "On each arrow: the chance that this comes next. Heavier arrows are taken more often.",
     "Rare steps, and most arrows under 5%, are left out.",
@@ -94,6 +94,7 @@ class Transitions:
         side = 2 * (ring + largest + 58)
         self.page = Diagram(max(side, text_width(KEY[0], SMALL) + 12), side + 30)
         self.centre, turn = complex(self.page.width, side) / 2, math.tau / len(order)
+        self.near = 1.05 * ring * abs(1 - cmath.rect(1, turn))  # as neighbours are
         self.at = {n: self.centre - cmath.rect(ring, turn * i) for i, n in enumerate(order)}
 
     def _curve(self, before: Node, after: Node) -> list[complex]:
@@ -102,7 +103,9 @@ class Transitions:
             out = (a - self.centre) / abs(a - self.centre)
             points = a + out * (self.radii[before] + 30) / 2 * (1 - np.exp(1j * math.tau * t))
         else:
-            points = a + (b - a) * (t - 0.3j * t * (1 - t))
+            inwards = ((self.centre - a) / (b - a)).imag > 0
+            bend = -0.3 if abs(b - a) < self.near else 0.12 if inwards else -0.45
+            points = a + (b - a) * (t + 1j * bend * t * (1 - t))
         clear = (abs(points - a) > self.radii[before] + 1) & (
             abs(points - b) > self.radii[after] + 2
         )
@@ -115,17 +118,18 @@ class Transitions:
         written = list(self.at.values())
         for pair, curve in curves.items():
             weight = 0.7 + 4.3 * self.counts[pair] / max(self.counts.values())
-            _arrow(ax, curve, weight, point)
+            across = abs(self.at[pair[0]] - self.at[pair[1]]) > self.near
             others = np.array([z for p, c in curves.items() if p != pair for z in c[::2]] or [0j])
             spots = [
                 curve[i] + side * (curve[i + 1] - curve[i]) / abs(curve[i + 1] - curve[i])
                 for i in (int(share * len(curve)) for share in (0.5, 0.4, 0.3, 0.6, 0.2, 0.7))
-                for side in (-16j, 16j)
+                for side in ((0,) if across else (-16j, 16j))
             ]
             room = [
                 min(abs(others - z).min(), abs(np.array(written) - z).min() - 12, 22) for z in spots
             ]
             written.append(spot := spots[int(np.argmax(room))])
+            _arrow(ax, curve, weight, point, spot if across else math.inf)
             write(
                 ax, spot.real, spot.imag + 4, percent(self.chances[pair]), SMALL * point, "center"
             )
@@ -143,10 +147,11 @@ class Transitions:
         return ax
 
 
-def _arrow(ax: Axes, curve: list[complex], weight: float, point: float) -> None:
+def _arrow(ax: Axes, curve: list[complex], weight: float, point: float, gap: complex) -> None:
     tip, size = curve[-1], 7 + 1.5 * weight
     shaft = curve[: max(i for i, z in enumerate(curve) if i == 0 or abs(z - tip) >= size) + 1]
     back = (shaft[-1] - tip) / abs(shaft[-1] - tip)
     head = [tip, shaft[-1] + 0.45j * size * back, shaft[-1] - 0.45j * size * back]
-    ax.plot(np.real(shaft), np.imag(shaft), color=GREY, lw=weight * point, clip_on=False)
+    line = np.where(abs(np.array(shaft) - gap) > 14, shaft, complex(math.nan, math.nan))
+    ax.plot(line.real, line.imag, color=GREY, lw=weight * point, clip_on=False)
     ax.add_artist(Polygon([(z.real, z.imag) for z in head], color=GREY, lw=0))
