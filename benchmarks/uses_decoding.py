@@ -10,7 +10,6 @@ from scipy.special import softmax
 
 import activitygrammar as ag
 from activitygrammar.decoding.decoder import TRIED
-from activitygrammar.decoding.order import bigram_order, grammar_order, with_memory
 from activitygrammar.language.markov import viterbi
 from activitygrammar.support.base.arrays import to_bits
 from activitygrammar.support.shared.corpus import Corpus

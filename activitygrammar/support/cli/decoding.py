@@ -70,7 +70,7 @@ def inputs_at(path: Path | None) -> list[Path]:
     "`path`, and the folder of true labels that is read in its place, if it has one."
     return [p for p in (path, path / "groundTruth") if p.exists()] if path else []
 
-# %% ../../../nbs/support/cli/05_decoding.ipynb #e68afcac
+# %% ../../../nbs/support/cli/05_decoding.ipynb #b02ad94f
 @click.command("learn-decoder")
 @click.argument("labels", type=INPUT)
 @click.option("-o", "--output", type=OUTPUT, metavar="DECODER", help="Save the decoder.")
@@ -78,6 +78,7 @@ def inputs_at(path: Path | None) -> list[Path]:
 @column_option
 @click.option("--noise", multiple=True, metavar="LABEL", help="This label may come anywhere.")
 @click.option("--keep", multiple=True, metavar="LABEL", help="This one has a place in the grammar.")
+@click.option("--grammar", type=INPUT, help="Fit the grammar in this text file, and learn none.")
 @seed_option
 @json_option
 def learn_decoder(
@@ -87,6 +88,7 @@ def learn_decoder(
     column: str | None,
     noise: tuple[str, ...],
     keep: tuple[str, ...],
+    grammar: Path | None,
     seed: int,
     as_json: bool,
 ) -> None:
@@ -103,7 +105,7 @@ def learn_decoder(
     from activitygrammar.decoding.decoder import learn_decoder
     from activitygrammar.decoding.segments import segments
 
-    shared.check_output(output, split, *inputs_at(labels))
+    shared.check_output(output, split, grammar, *inputs_at(labels))
     frames = in_split(read_labels(labels, column), split, labels)
     if all(len(segments(recording)) == len(recording) for recording in frames.values()):
         raise InputError(
@@ -112,13 +114,14 @@ def learn_decoder(
     note(f"Read {sum(map(len, frames.values())):,} frames. Recordings: {len(frames):,}.")
     alphabet = set().union(*frames.values())
     with shared.compiling_noted():
-        decoder = learn_decoder(frames, listed(noise, alphabet), listed(keep, alphabet), seed)
+        pinned = listed(noise, alphabet), listed(keep, alphabet)
+        decoder = learn_decoder(frames, *pinned, seed, grammar)
     if output:
         decoder.save(output)
         note(f"Saved {output}.")
     if as_json:
-        typical, grammar = decoder.typical_frames.to_dict(), decoder.grammar.to_text()
-        shared.print_json({"typical_frames": typical, "noise": decoder.noise, "grammar": grammar})
+        typical, text = decoder.typical_frames.to_dict(), decoder.grammar.to_text()
+        shared.print_json({"typical_frames": typical, "noise": decoder.noise, "grammar": text})
     else:
         click.echo(str(decoder))
 
@@ -170,7 +173,7 @@ def evaluate(
     else:
         print_scores({"predicted": scores})
 
-# %% ../../../nbs/support/cli/05_decoding.ipynb #805e8942
+# %% ../../../nbs/support/cli/05_decoding.ipynb #3929f0b3
 def targets(names: Sequence[str], folder: Path, suffix: str, *inputs: Path | None) -> list[Path]:
     "The file in `folder` for each recording, none of which changes an input."
     for name in names:
@@ -207,6 +210,9 @@ def save_recordings(files: list[Path], frames: Collection[list[str]], prediction
 @click.option("--mapping", type=INPUT, help="The numbered labels of .npy matrices.")
 @click.option("--prefix", default="", help="What the labels' columns begin with, such as p_.")
 @click.option("--trust", type=float, help="About 15 for a weak detector, and 100 for a good one.")
+@click.option(
+    "--rate", type=float, help="0.5 for every second training frame.  [default: inferred]"
+)
 @click.option("--truth", type=INPUT, help="True labels, to score the detector and the result.")
 @split_option
 @column_option
@@ -221,6 +227,7 @@ def decode(
     mapping: Path | None,
     prefix: str,
     trust: float | None,
+    rate: float | None,
     truth: Path | None,
     split: Path | None,
     column: str | None,
@@ -252,7 +259,7 @@ def decode(
     with shared.compiling_noted():
         for name, frames in seen.items():
             try:
-                decoded[name] = decoder.decode(frames, scores)
+                decoded[name] = decoder.decode(frames, scores, rate)
             except InputError as error:
                 raise InputError(f"{detections}, recording {name!r}: {error}") from error
             raw[name] = frames if isinstance(frames, tuple) else frames[labels].idxmax(axis=1)
