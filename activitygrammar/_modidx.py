@@ -43,6 +43,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                          'activitygrammar/decoding/decoder.py'),
                                                   'activitygrammar.decoding.decoder.Decoder._labelling': ( 'decoding/decoder.html#decoder._labelling',
                                                                                                            'activitygrammar/decoding/decoder.py'),
+                                                  'activitygrammar.decoding.decoder.Decoder._rate': ( 'decoding/decoder.html#decoder._rate',
+                                                                                                      'activitygrammar/decoding/decoder.py'),
                                                   'activitygrammar.decoding.decoder.Decoder._searched': ( 'decoding/decoder.html#decoder._searched',
                                                                                                           'activitygrammar/decoding/decoder.py'),
                                                   'activitygrammar.decoding.decoder.Decoder.decode': ( 'decoding/decoder.html#decoder.decode',

@@ -1,7 +1,7 @@
-"""The decoder on two real detectors over five folds, beside an HMM and its own simpler forms."""
+"""The decoder on three real detectors over five folds, beside a minimum length and an HMM."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -9,10 +9,8 @@ from common import arguments, events, show
 from scipy.special import softmax
 
 import activitygrammar as ag
-from activitygrammar.decoding.decoder import TRIED
 from activitygrammar.language.markov import viterbi
 from activitygrammar.support.base.arrays import to_bits
-from activitygrammar.support.shared.corpus import Corpus
 
 DETECTORS = {"ED-TCN": "salads50_edtcn_frames", "SVM": "salads50_svm_frames"}
 
@@ -24,8 +22,16 @@ class Recording:
     detections: pd.DataFrame | list
     scores: bool = False
 
-    def decoded(self, decoder):
-        return decoder.decode(self.detections, self.scores)
+    @property
+    def raw(self):
+        hard = isinstance(self.detections, list)
+        return self.detections if hard else list(self.detections.idxmax(axis=1))
+
+    def decoded(self, decoder, rate=None):
+        return decoder.decode(self.detections, self.scores, rate)
+
+    def thinned(self, every):
+        return replace(self, truth=self.truth[::every], detections=self.detections[::every])
 
 
 def recordings(data, name):
@@ -54,90 +60,94 @@ def hmm(training, video):
     return [labels[state] for state in path]
 
 
-def unlevelled(decoder):
-    """`decoder` as if no label were usual enough to be helped."""
-    return replace(decoder, presence=0 * decoder.presence)
-
-
-def methods(videos, nested):
-    """Each way to label a video, from the other folds alone."""
-    folds = {video.fold for video in videos}
-
-    def training(*left_out):
-        return [video.truth for video in videos if video.fold not in left_out]
-
-    @cache
-    def decoder(*left_out):
-        return ag.learn_decoder(training(*left_out))
-
-    @cache
-    def variants(fold):
-        corpus = Corpus.of(map(ag.collapse, training(fold)))
-        orders = {
-            "bigram": bigram_order(corpus),
-            "grammar, no memory": grammar_order(ag.learn(corpus)),
-            "bigram and memory": with_memory(bigram_order(corpus), corpus),
-        }
-        return {name: replace(decoder(fold), order=order) for name, order in orders.items()}
-
-    @cache
-    def inner_choice(fold):
-        def merit(trust):
-            guesses, truths = [], []
-            for other in sorted(folds - {fold}):
-                inner = decoder(*sorted((fold, other))).with_trust(trust)
-                guesses += [video.decoded(inner) for video in videos if video.fold == other]
-                truths += [video.truth for video in videos if video.fold == other]
-            scores = ag.segment_scores(guesses, truths)
-            return scores["edit"] + scores["F1@50"]
-
-        trust = max(TRIED[:5], key=merit)
-        print(f"For fold {fold}, the other folds choose a trust of {trust:g}.", flush=True)
-        return decoder(fold).with_trust(trust)
-
-    yield "raw", lambda v: list(v.detections.idxmax(axis=1))
-    yield "first-order HMM", lambda v: hmm(training(v.fold), v)
-    for name in ("bigram", "grammar, no memory", "bigram and memory"):
-        yield name, lambda v, name=name: v.decoded(variants(v.fold)[name])
-    yield "no help for blind spots", lambda v: v.decoded(unlevelled(decoder(v.fold)))
-    yield "decoder", lambda v: v.decoded(decoder(v.fold))
-    if nested:
-        yield "decoder, trust from the other folds", lambda v: v.decoded(inner_choice(v.fold))
-    yield "decoder, on hard labels", lambda v: decoder(v.fold).decode(v.detections.idxmax(axis=1))
-    yield "decoder, on the true labels", lambda v: decoder(v.fold).decode(v.truth)
-
-
 def frames(rows):
     """The frame labels of a table of segments."""
     return list(np.repeat(rows["activity"], rows["end"].astype(int) - rows["start"].astype(int)))
 
 
-def stronger_detector(data):
-    """MS-TCN's hard labels at the videos' full frame rate. They had no part in any setting."""
+def mstcn(data):
+    """MS-TCN's hard labels, at the videos' full frame rate."""
     truths = {case: frames(rows) for case, rows in events(data, "salads50").groupby("case")}
-    raw, decoded = {}, {}
-    for _, fold in events(data, "salads50_mstcn").groupby("fold"):
-        tested = {case: frames(rows) for case, rows in fold.groupby("case")}
-        decoder = ag.learn_decoder([truths[case] for case in truths if case not in tested])
-        raw |= {case: labels[: len(truths[case])] for case, labels in tested.items()}
-        decoded |= {case: decoder.decode(raw[case]) for case in tested}
-    answers = {case: truths[case][: len(raw[case])] for case in raw}
-    outputs = {"raw": raw, "decoder": decoded}
-    return [{"method": name, **ag.segment_scores(got, answers)} for name, got in outputs.items()]
+    videos = []
+    for case, rows in events(data, "salads50_mstcn").groupby("case"):
+        seen = frames(rows)[: len(truths[case])]
+        videos.append(Recording(rows["fold"].iloc[0], truths[case][: len(seen)], seen))
+    return videos
+
+
+def at_least(found, least):
+    """The segments `found`, with each of under `least` frames merged into the one before."""
+    labels = []
+    for label, start, end in found:
+        labels += [labels[-1] if labels and end - start < least else label] * (end - start)
+    return labels
+
+
+def length_rule(videos):
+    """For each fold, the minimum length with the best edit plus F1@50 on the other folds."""
+    found = [ag.segments(video.raw) for video in videos]
+    tried = range(30, 211, 15) if len(videos[0].truth) > 2000 else range(1, 11)
+
+    def merit(fold, least):
+        others = [i for i, video in enumerate(videos) if video.fold != fold]
+        merged = [at_least(found[i], least) for i in others]
+        scores = ag.segment_scores(merged, [videos[i].truth for i in others], overlaps=[50])
+        return scores["edit"] + scores["F1@50"]
+
+    folds = sorted({video.fold for video in videos})
+    return {fold: max(tried, key=partial(merit, fold)) for fold in folds}
+
+
+def bigram_only(decoder):
+    """`decoder`, knowing only what its model forecasts on average after each step."""
+    order = decoder.order
+    plain = replace(
+        order, chances=0 * order.chances, flags=0 * order.flags, follow=0 * order.follow
+    )
+    return replace(decoder, order=plain)
+
+
+def methods(videos):
+    """Each way to label a video from the other folds alone, and which of its frames it sees."""
+
+    def training(fold):
+        return [video.truth for video in videos if video.fold != fold]
+
+    @cache
+    def decoder(fold):
+        return ag.learn_decoder(training(fold))
+
+    least, soft = length_rule(videos), not isinstance(videos[0].detections, list)
+    print(f"\nThe other folds choose these minimum lengths: {least}")
+    yield "raw", 1, lambda v: v.raw
+    yield "minimum length", 1, lambda v: at_least(ag.segments(v.raw), least[v.fold])
+    if soft:
+        yield "first-order HMM", 1, lambda v: hmm(training(v.fold), v)
+        yield "decoder, on hard labels", 1, lambda v: decoder(v.fold).decode(v.raw)
+    yield "decoder", 1, lambda v: v.decoded(decoder(v.fold))
+    yield "decoder, rate stated", 1, lambda v: v.decoded(decoder(v.fold), 1)
+    yield "decoder, bigram order", 1, lambda v: v.decoded(bigram_only(decoder(v.fold)))
+    yield "decoder, half rate", 2, lambda v: v.decoded(decoder(v.fold))
+    for every in (1, 3, 10):
+        yield f"true labels, 1/{every} rate", every, lambda v: decoder(v.fold).decode(v.truth)
+
+
+def rows(videos):
+    """Each method's scores on all folds, and on fold 1, which shaped no constant."""
+    first = [i for i, video in enumerate(videos) if video.fold == "1"]
+    for method, every, label in methods(videos):
+        tested = [video.thinned(every) for video in videos]
+        found, truths = list(map(label, tested)), [video.truth for video in tested]
+        alone = ag.segment_scores([found[i] for i in first], [truths[i] for i in first])
+        yield {
+            "method": method,
+            **ag.segment_scores(found, truths, overlaps=[50]),
+            **{f"fold 1 {name}": alone[name] for name in ("edit", "F1@50")},
+        }
 
 
 if __name__ == "__main__":
-    parser = arguments(__doc__)
-    parser.add_argument("--nested", action="store_true", help="also choose trust by inner folds")
-    parser.add_argument("--fold", help="score this fold alone")
-    options = parser.parse_args()
+    folder = arguments(__doc__).parse_args().data
+    show("MS-TCN", list(rows(mstcn(folder))), digits=1)
     for detector, name in DETECTORS.items():
-        videos = recordings(options.data, name)
-        tested = [video for video in videos if options.fold in (None, video.fold)]
-        truths = [video.truth for video in tested]
-        results = [
-            {"method": method, **ag.segment_scores(list(map(label, tested)), truths)}
-            for method, label in methods(videos, options.nested)
-        ]
-        show(detector, results, digits=1)
-    show("MS-TCN", stronger_detector(options.data), digits=1)
+        show(detector, list(rows(recordings(folder, name))), digits=1)

@@ -63,7 +63,7 @@ def is_clean(gaps: Floats, durations: Durations) -> bool:
     short = -durations.scores(*runs_of(gaps.argmin(axis=1))).clip(max=0)
     return bool(np.mean(short**2) < SHORTNESS and short.max() < SHORTEST)
 
-# %% ../../nbs/decoding/05_decoder.ipynb #39e4553b
+# %% ../../nbs/decoding/05_decoder.ipynb #f4ba06e4
 TRUST, SEGMENT_BONUS = 22.0, 1.5
 TRIED = (20.0, 14.0, 28.0, 10.0, 40.0, 80.0, 160.0)
 BLOCKS = Limit(1_000_000, "blocks of frames", "Cut it into shorter recordings.")
@@ -79,7 +79,7 @@ class Decoder:
     order: Order
     durations: Durations
     presence: Floats  # for each label, the share of training recordings that have it
-    shares: Floats | None  # and its share of the training frames, which format 1 lacks
+    totals: Floats | None  # and its mean frames in one of them, which format 1 lacks
     trust: float | None = None
 
     def __post_init__(self) -> None:
@@ -101,20 +101,24 @@ class Decoder:
         found = search(pooled * (trust / durations.mean), go_on, stop - bonus, self.order, beam)
         return refined(np.repeat(found, block)[: len(gaps)], gaps, block - 1)
 
+    def _rate(self, gaps: Floats) -> float:
+        usual = 0 if self.totals is None else self.totals.sum()
+        return inferred_rate(gaps, self.durations, self.order, usual)
+
     def _labelling(self, gaps: Floats, rate: float | None) -> Ints:
-        if self.shares is None:
+        if self.totals is None:
             return self._as_in_format_1(gaps, rate)
-        rate = rate or inferred_rate(gaps, self.durations, self.order)
+        rate = rate or self._rate(gaps)
         durations = self.durations.at(rate)
         if self.trust is None and is_clean(gaps, durations):
             return np.asarray(gaps.argmin(axis=1))
         helped = levelled(gaps, self.presence, np.exp(durations.centre).astype(np.int64))
-        helped += handicaps(gaps, self.presence, self.shares)
+        helped += handicaps(gaps, self.presence, self.totals / self.totals.sum())
         return self._searched(helped, rate, self.trust or TRUST, SEGMENT_BONUS, beam=1000)
 
     def _as_in_format_1(self, gaps: Floats, rate: float | None) -> Ints:
         "Decode at a low and a high trust, and keep the second if it is close to the first."
-        if not rate and not 0.45 < (seen := inferred_rate(gaps, self.durations, self.order)) < 2.2:
+        if not rate and (seen := self._rate(gaps)) != 1:
             advice = "State the rate, or learn the decoder again so that it infers it."
             log.warning("This looks like %.2g times the training frame rate. %s", seen, advice)
         rate = rate or 1.0
@@ -147,9 +151,8 @@ class Decoder:
         return [self.labels[label] for label in labelling]
 
     def rate_of(self, probabilities: Detections, scores: bool = False) -> float:
-        "The `rate` that this recording seems to have. A quick performance lowers it too."
-        gaps = evidence(probabilities, self.labels, scores)
-        return inferred_rate(gaps, self.durations, self.order)
+        "The `rate` that this recording seems to have. Anything near 1 counts as 1."
+        return self._rate(evidence(probabilities, self.labels, scores))
 
     def with_trust(self, trust: float | None) -> Self:
         "This decoder with a fixed `trust`: about 15 for a weak detector, and 100 for a good one."
@@ -209,7 +212,7 @@ class Decoder:
         }
         arrays = {"centre": self.durations.centre, "spread": self.durations.spread}
         arrays |= {"presence": self.presence, **vars(self.order)}
-        arrays |= {} if self.shares is None else {"shares": self.shares}
+        arrays |= {} if self.totals is None else {"totals": self.totals}
         write_stored(path, Stored("decoder", meta, arrays))
 
     @classmethod
@@ -220,10 +223,10 @@ class Decoder:
         durations = Durations(arrays["centre"], arrays["spread"], float(meta["mean_frames"]))
         labels, grammar = as_symbols(meta["labels"]), Grammar.from_json(meta["grammar"])
         noise, presence = frozenset(meta["noise"]), arrays["presence"]
-        shares = arrays.get("shares")
-        for portions in (presence, presence if shares is None else shares):
+        totals = arrays.get("totals")
+        for portions in (presence, presence if totals is None else totals):
             _check_sound(order, durations, portions, len(labels))
-        return cls(labels, grammar, noise, order, durations, presence, shares, meta["trust"])
+        return cls(labels, grammar, noise, order, durations, presence, totals, meta["trust"])
 
 
 def _check_sound(order: Order, durations: Durations, presence: Floats, size: int) -> None:
@@ -245,7 +248,7 @@ def _check_sound(order: Order, durations: Durations, presence: Floats, size: int
     ):
         raise ValueError("its tables do not fit its labels")
 
-# %% ../../nbs/decoding/05_decoder.ipynb #5eae37e5
+# %% ../../nbs/decoding/05_decoder.ipynb #ce7631ca
 def learn_decoder(
     frame_labels: Cases,
     noise: Iterable[str] = (),
@@ -274,7 +277,7 @@ def learn_decoder(
             "Every step lasts one frame. Were the labels collapsed? Durations need them all."
         )
     order, filling = order_of(model, seed), Counter(chain.from_iterable(recordings))
-    shares = np.array([filling[label] / filling.total() for label in corpus.alphabet])
+    totals = np.array([filling[label] / len(found) for label in corpus.alphabet])
     having = Counter(label for recording in found for label in {s.label for s in recording})
     presence = np.array([having[label] / len(found) for label in corpus.alphabet])
-    return Decoder(corpus.alphabet, model.grammar, model.noise, order, durations, presence, shares)
+    return Decoder(corpus.alphabet, model.grammar, model.noise, order, durations, presence, totals)

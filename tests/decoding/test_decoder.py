@@ -11,7 +11,7 @@ from scipy import stats
 
 import activitygrammar as ag
 from activitygrammar.decoding.beam import search
-from activitygrammar.decoding.order import BIGRAM_SHARE, grammar_order
+from activitygrammar.decoding.order import order_of
 from activitygrammar.support.base.store import read_stored, write_stored
 
 STORED = Path(__file__).parents[1] / "stored" / "v1" / "decoder.agm"
@@ -61,15 +61,53 @@ def test_hazards_are_the_t_distribution(decoder):
     assert 2 ** -(go_on[0, 1:7].sum() + stop[0, 7]) == pytest.approx(expected)
 
 
-def test_the_table_agrees_with_the_model_on_a_grammatical_case():
-    model = ag.learn(ag.corrupt(PLANS * 100, insert=0.15, symbols=["phone"], seed=0))
-    order, labels, state = grammar_order(model), model.corpus.alphabet, 0
-    case = ["pan", "phone", "tap", "stove", "eat"]
-    for at, step in enumerate(case):
-        forecast = model.predict_next(case[:at])
-        expected = [forecast[label] for label in (*labels, ag.END)]
-        assert order.chances[state] / (1 - BIGRAM_SHARE) == pytest.approx(expected, abs=0.005)
-        state = order.follow[state, labels.index(step)]
+def test_the_tables_agree_with_the_model():
+    cases = [ag.collapse(case) for case in ag.datasets.visits(260, noise=0)]
+    model = ag.learn(cases[:200])
+    order, number = order_of(model), model.alphabet.index
+    bits = [order.bits(list(map(number, case))) for case in cases[200:]]
+    assert np.mean(bits) == pytest.approx(model.bits_of(cases[200:]).mean(), rel=0.06)
+
+
+def test_noise_leaves_the_state_alone():
+    model = ag.learn(ag.corrupt(PLANS * 50, insert=0.15, symbols=["phone"]), noise=["phone"])
+    order, phone = order_of(model), model.alphabet.index("phone")
+    assert order.follow[:, phone].tolist() == list(range(len(order.follow)))
+
+
+def test_a_given_grammar_guides_the_decoding(tmp_path):
+    rng, text = np.random.default_rng(0), "S -> 'a' 'b' 'c' 'd' | 'a' 'c' 'b' 'd'"
+    (tmp_path / "g.txt").write_text(text)
+    training = [filmed("abcd", rng) for _ in range(2)]
+    free, given = (ag.learn_decoder(training, grammar=g) for g in (None, tmp_path / "g.txt"))
+    assert given.grammar.bits(list("acbd")) < np.inf == free.grammar.bits(list("acbd"))
+    assert given.order.bits([0, 2, 1, 3]) < free.order.bits([0, 2, 1, 3]) - 1
+
+
+@pytest.mark.parametrize("rate", [0.1, 1 / 3, 1, 4])
+def test_flicker_is_removed_at_another_frame_rate(rate):
+    decoder, rng = ag.learn_decoder(kitchen(200)), np.random.default_rng(1)
+    truth = filmed(PLANS[0], rng, 200 * rate)
+    seen = [str(rng.choice(decoder.labels)) if rng.random() < 0.15 else x for x in truth]
+    assert 1 / 1.5 < decoder.rate_of(seen) / rate < 1.5
+    assert decoder.decode(truth) == truth
+    for stated in (None, rate):
+        assert list(ag.collapse(decoder.decode(seen, rate=stated))) == PLANS[0]
+
+
+def test_the_phases_of_a_long_routine_are_not_taken_for_its_steps():
+    rng = np.random.default_rng(0)
+    decoder = ag.learn_decoder([filmed("ab" * 8 + "cd" * 8, rng) for _ in range(10)])
+    truth = filmed("ab" * 60 + "cd" * 60, rng)
+    seen = [*truth[:8], "d", *truth[9:]]
+    assert decoder.rate_of(seen) == 1
+    assert decoder.decode(seen) == truth
+
+
+@pytest.mark.parametrize("rate", [0, -1, np.nan, np.inf, "half"])
+def test_a_bad_rate_is_refused(decoder, rate):
+    with pytest.raises(ag.InputError, match="rate"):
+        decoder.decode(["tap"], rate=rate)
 
 
 @pytest.mark.parametrize("frames", [5, 20, 700])
@@ -145,7 +183,7 @@ def test_tiny_and_blank_recordings(decoder):
     assert ag.learn_decoder([["a"] * 3]).decode(["a"] * 50) == ["a"] * 50
 
 
-def test_more_labels_than_the_memory_holds():
+def test_more_labels_than_there_are_flags():
     truth = [f"step{n}" for n in range(70) for _ in range(4)]
     assert ag.learn_decoder([truth] * 3).decode(truth) == truth
 
@@ -200,6 +238,15 @@ def test_the_first_format_still_decodes():
     assert ag.load(STORED).decode([*truth[:30], "mug", *truth[31:]]) == truth
 
 
+def test_the_first_format_takes_a_rate_and_can_be_saved_again(tmp_path, caplog):
+    ag.load(STORED).save(tmp_path / "again.agm")
+    old, truth = ag.load(tmp_path / "again.agm"), [step for step in PLANS[1] for _ in range(4)]
+    assert old.decode(truth, rate=0.2) == truth
+    assert not caplog.text
+    old.decode(truth)
+    assert "State the rate" in caplog.text
+
+
 @pytest.mark.parametrize("name", ["follow", "chances", "bigram", "factors", "spread", "presence"])
 @pytest.mark.parametrize("damage", [lambda a: a[1:], lambda a: -a, lambda a: a.astype("f4")])
 def test_damaged_tables_never_reach_the_kernel(name, damage, tmp_path):
@@ -210,15 +257,21 @@ def test_damaged_tables_never_reach_the_kernel(name, damage, tmp_path):
         ag.load(tmp_path / "bad.agm")
 
 
-@pytest.mark.parametrize(("name", "edit", "f1"), [("edtcn", 65.5, 58.5), ("svm", 56.3, 49.6)])
-def test_real_detectors_end_two_points_above_the_hmm(data, name, edit, f1):
-    path = data / "sequences" / f"salads50_{name}_frames.csv"
+def test_a_real_detector_ends_above_the_hmm_and_true_labels_come_back(data):
+    path = data / "sequences" / "salads50_edtcn_frames.csv"
     videos = pd.read_csv(path).groupby("case")
     truth, folds = videos["truth"].agg(list).to_dict(), videos["fold"].first()
-    seen, decoded = ag.read_detections(path, prefix="s_" if name == "svm" else "p_"), {}
-    for fold in set(folds):
-        decoder = ag.learn_decoder([truth[case] for case in truth if folds[case] != fold])
-        decoded |= {c: decoder.decode(seen[c], name == "svm") for c in truth if folds[c] == fold}
-    scores = ag.segment_scores(decoded, truth)
-    assert scores["edit"] >= edit + 2
-    assert scores["F1@50"] >= f1 + 2
+    seen = ag.read_detections(path, prefix="p_")
+    decoders = {
+        fold: ag.learn_decoder([truth[case] for case in truth if folds[case] != fold])
+        for fold in set(folds)
+    }
+
+    def scores(inputs, every):
+        decoded = {c: decoders[folds[c]].decode(inputs[c][::every]) for c in truth}
+        return ag.segment_scores(decoded, {c: frames[::every] for c, frames in truth.items()})
+
+    for found in (scores(seen, 1), scores(seen, 2)):
+        assert found["edit"] >= 65.5 + 3
+        assert found["F1@50"] >= 58.5 + 2
+    assert min(scores(truth, every)["edit"] for every in (1, 3, 10)) >= 98
