@@ -12,6 +12,7 @@ from scipy import stats
 import activitygrammar as ag
 from activitygrammar.decoding.beam import search
 from activitygrammar.decoding.order import order_of
+from activitygrammar.learner.logs import visits
 from activitygrammar.support.base.store import read_stored, write_stored
 
 STORED = Path(__file__).parents[1] / "stored" / "v1" / "decoder.agm"
@@ -62,7 +63,7 @@ def test_hazards_are_the_t_distribution(decoder):
 
 
 def test_the_tables_agree_with_the_model():
-    cases = [ag.collapse(case) for case in ag.datasets.visits(260, noise=0)]
+    cases = [ag.collapse(case) for case in visits(260, noise=0)]
     model = ag.learn(cases[:200])
     order, number = order_of(model), model.alphabet.index
     bits = [order.bits(list(map(number, case))) for case in cases[200:]]
