@@ -46,7 +46,7 @@ class Order:
         "-log2 of the probability of `steps`, and then the end."
         return -float(np.log2(list(self.walk(steps))).sum())
 
-# %% ../../nbs/decoding/03_order.ipynb #6ebf3fa4
+# %% ../../nbs/decoding/03_order.ipynb #873a9a58
 History: TypeAlias = tuple[int, ...]
 ASKED_A_LABEL, MOST_ASKED, ASTRAY = 150, 10_000, 0.03
 
@@ -58,7 +58,7 @@ def forecasts(model: ChannelModel, seed: int) -> tuple[list[History], Floats]:
     case, histories = model.start(), list[History]([(end,)])
     for row in rows:
         forecast = case.predict_next()
-        row[:] = [forecast[label] for label in (*labels, END)]
+        row[:] = [*(forecast[label] for label in labels), forecast[END]]
         row[histories[-1][-1]] = 0
         row /= row.sum()
         ranked = np.argsort(-row, kind="stable")[:-1]  # by chance, so that names do not matter

@@ -67,7 +67,7 @@ def test_the_tables_agree_with_the_model():
     model = ag.learn(cases[:200])
     order, number = order_of(model), model.alphabet.index
     bits = [order.bits(list(map(number, case))) for case in cases[200:]]
-    assert np.mean(bits) == pytest.approx(model.bits_of(cases[200:]).mean(), rel=0.06)
+    assert np.mean(bits) == pytest.approx(model.bits_of(cases[200:]).mean(), abs=0.5)
 
 
 def test_noise_leaves_the_state_alone():
