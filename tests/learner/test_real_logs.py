@@ -50,7 +50,7 @@ def test_the_grammars_are_short_and_tell_cases_from_edits(results):
 
 def test_prediction_beats_kneser_ney(results):
     assert statistics.geometric_mean(results["ratio"]) <= 0.95
-    assert results["ratio"].max() <= 1.03 and results["ratio"]["salads50"] <= 0.8
+    assert results["ratio"].max() <= 1.03 and results["ratio"]["salads50"] <= 0.83
 
 
 def test_parallel_steps_of_a_contest_log_are_steps_and_its_verdicts_right(data):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['METHODS', 'as_corpus', 'learn', 'scorer', 'score_subsets']
 
-# %% ../../../nbs/support/api/01_learning.ipynb #ff3a386e
+# %% ../../../nbs/support/api/01_learning.ipynb #6b3996bc
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -17,8 +17,8 @@ from ...grammar.symbols import Symbols
 from ..base.errors import InputError, check_count
 from ..base.parallel import Workers
 from ..base.store import PathLike
-from ..base.text import read_text
 from ..shared.corpus import Cases, Corpus, named_cases
+from ..shared.given import as_grammar
 from ..shared.model import Model, Scorer, score_table
 from activitygrammar.support.shared.search import (
     affordable,
@@ -29,7 +29,7 @@ from activitygrammar.support.shared.search import (
     search,
 )
 
-# %% ../../../nbs/support/api/01_learning.ipynb #cb294a05
+# %% ../../../nbs/support/api/01_learning.ipynb #6b8e97ee
 METHODS = ("channel", "paper")
 
 
@@ -73,13 +73,6 @@ def _running(cases: Any, unfinished: list[Any]) -> Counter[Symbols]:
     return Counter(by_text[name] for name in sorted(names))
 
 
-def _as_grammar(grammar: Grammar | PathLike | None) -> Grammar | None:
-    if grammar is None or isinstance(grammar, Grammar):
-        return grammar
-    is_text = isinstance(grammar, str) and "->" in grammar
-    return Grammar.from_text(str(grammar) if is_text else read_text(grammar))
-
-
 def _check_method(method: str, as_printed: bool) -> None:
     if method not in METHODS:
         raise InputError(f"There is no method {method!r}. Choose 'channel' or 'paper'.")
@@ -88,7 +81,7 @@ def _check_method(method: str, as_printed: bool) -> None:
     if as_printed and method != "paper":
         raise InputError("as_printed gives the paper's printed scores, so it needs method='paper'.")
 
-# %% ../../../nbs/support/api/01_learning.ipynb #f25c77a0
+# %% ../../../nbs/support/api/01_learning.ipynb #477aca0a
 def learn(
     cases: Cases | pd.DataFrame | Corpus,
     method: str = "channel",
@@ -126,7 +119,7 @@ def learn(
     else:
         from activitygrammar.learner.model import learn_channel
 
-        model = learn_channel(corpus, noise, keep, int(seed), running, _as_grammar(grammar))
+        model = learn_channel(corpus, noise, keep, int(seed), running, as_grammar(grammar))
     model.reading = reading
     return model
 

@@ -12,7 +12,7 @@ from typing import Any
 from ..base.errors import InputError
 from ..base.store import PathLike, damage_reported, read_stored
 
-# %% ../../../nbs/support/api/02_loading.ipynb #206dcf1e
+# %% ../../../nbs/support/api/02_loading.ipynb #c40e4ee3
 KINDS = {
     "paper": "paper.model:PaperModel",
     "channel": "learner.model:ChannelModel",
@@ -25,7 +25,7 @@ KINDS = {
 
 
 def load(path: PathLike) -> Any:
-    "The activity model, decoder, classifier, timing, tagger or picture model that was saved at `path`."
+    "The activity model, decoder, classifier, timing, tagger or picture model saved at `path`."
     stored = read_stored(path)
     if str(stored.kind) not in KINDS:
         raise InputError(

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['timing_argument', 'table_option', 'read_timed', 'in_seconds', 'hand_over', 'learn_timing', 'slow', 'remaining']
 
-# %% ../../../nbs/support/cli/06b_timing.ipynb #f00fac58
+# %% ../../../nbs/support/cli/06b_timing.ipynb #b57e1735
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from . import shared
-from .cases import load_as, load_model, save_table
+from .cases import load_as, save_table
 from activitygrammar.support.cli.shared import (
     INPUT,
     OUTPUT,
@@ -59,7 +59,7 @@ def hand_over(table: "pd.DataFrame", output: Path | None, as_json: bool) -> None
     elif len(table) and not output:
         click.echo(as_text_table(table))
 
-# %% ../../../nbs/support/cli/06b_timing.ipynb #8c094e0a
+# %% ../../../nbs/support/cli/06b_timing.ipynb #677db4b2
 @click.command("learn-timing")
 @click.argument("file", type=INPUT)
 @click.option("-o", "--output", type=OUTPUT, metavar="TIMING", help="Save the timing.")
@@ -90,7 +90,9 @@ def learn_timing(
       activitygrammar learn-timing tickets.csv --plot waits.pdf
       activitygrammar learn-timing tickets.csv -o timing.agm --waits waits.csv
     """
+    from activitygrammar.grammar.grammar import Grammar
     from activitygrammar.support.api import timing as api
+    from activitygrammar.support.api.learning import learn
     from activitygrammar.support.base.store import atomic
     from activitygrammar.support.reading.sequences import to_remember
 
@@ -102,8 +104,11 @@ def learn_timing(
     for path in outputs:
         shared.check_output(path, file, model)
     with shared.compiling_noted():
-        given = load_model(model) if model else None
-        timing = api.learn_timing(read_timed(file, reading, given), given, unfinished, seed)
+        given = shared.model_or_grammar(model) if model else None
+        events = read_timed(file, reading, given)
+        if isinstance(given, Grammar):
+            given = learn(events, grammar=given, unfinished=unfinished)
+        timing = api.learn_timing(events, given, unfinished, seed)
     timing.reading.update((given.reading if given else {}) | to_remember(file, reading))
     if output:
         timing.save(output)
