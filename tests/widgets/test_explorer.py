@@ -8,11 +8,11 @@ import ipywidgets
 import pytest
 
 import activitygrammar as ag
-from activitygrammar.grammar.pictures.grammar_pictures import grammar_html
 from activitygrammar.paper import score as paper_score
 from activitygrammar.support.base.errors import Limit
 from activitygrammar.widgets import explorer as module
 from activitygrammar.widgets.explorer import SlowPanel
+from activitygrammar.widgets.panels import map_html
 
 S2, C2 = ag.datasets.s2(), ag.datasets.c2()
 
@@ -36,9 +36,9 @@ def test_it_opens_on_the_model_that_learn_returns(method):
     explorer, model = ag.explore(C2, method=method), ag.learn(C2, method=method)
     explorer.wait()
     assert switched_on(explorer) == model.informative
-    assert explorer.grammar.view.value == grammar_html(model.grammar)
+    assert explorer.grammar.view.value.startswith(map_html(model))
     toggles = [w for w in everything(explorer) if isinstance(w, ipywidgets.ToggleButton)]
-    assert [toggle.description for toggle in toggles] == sorted(set().union(*C2))
+    assert sorted(toggle.description for toggle in toggles) == sorted(set().union(*C2))
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_a_local_search_shows_no_rank():
 def test_scores_do_not_wait_for_a_slow_grammar(monkeypatch):
     release = Event()
     monkeypatch.setattr(
-        module, "grammar_html", lambda grammar: release.wait(60) and grammar.to_text()
+        module, "map_html", lambda model: release.wait(60) and model.grammar.to_text()
     )
     explorer = ag.explore(S2)
     before = shown(explorer, "total")
@@ -171,3 +171,33 @@ def test_a_moved_pin_is_named():
     assert ">pinned<" in explorer.figures.view.value
     explorer.toggles["table"].value = False
     assert "a pinned symbol has moved" in shown(explorer, "standing")
+
+
+def test_the_slider_changes_the_model_on_screen_and_its_call():
+    cases = [["a", "b", "c"]] * 200 + [["a", "b", "rare", "c"]] * 3
+    explorer, maps = ag.explore(cases), set()
+    for detail in (0.0, 1.0):
+        explorer.detail.value = detail
+        explorer.wait()
+        model = ag.learn(cases).with_detail(detail)
+        assert explorer.grammar.view.value.startswith(map_html(model))
+        call = unescape(re.search("<pre>(.*)</pre>", explorer.code.value)[1])
+        again = eval(call, {"ag": ag, "cases": cases})
+        assert explorer.model.grammar.rules == model.grammar.rules == again.grammar.rules
+        maps.add(map_html(model))
+    assert len(maps) == 2
+
+
+def test_toggles_stand_strand_by_strand_with_the_noise_last():
+    grammar = ag.Grammar.from_text("S -> 'open' ('a' 'y' & 'b' 'z') 'shut'")
+    cases = [[*case, "cough"] for case in grammar.sample(200, seed=0)]
+    order = "".join(s[0] for s in ag.explore(cases, noise=["cough"]).toggles)
+    assert order in ("osaybzc", "osbzayc")
+
+
+def test_the_papers_map_marks_its_noise():
+    explorer = ag.explore(S2, method="paper")
+    explorer.wait()
+    drawn = re.findall(">([^<]+)</text>", explorer.grammar.view.value)
+    marked = {drawn[i - 1] for i, text in enumerate(drawn) if text == "noise"}
+    assert marked == explorer.model.noise != set() and explorer.detail.disabled

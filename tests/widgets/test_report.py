@@ -11,7 +11,8 @@ from click.testing import CliRunner
 import activitygrammar as ag
 from activitygrammar.support.cli.main import program
 from activitygrammar.support.shared.corpus import Corpus
-from activitygrammar.widgets.report import hold_out
+from activitygrammar.widgets.held_out import hold_out
+from activitygrammar.widgets.typical import typical_cases
 
 MEALS = {f"meal {i}": case for i, case in enumerate(ag.datasets.c2())}
 MEALS["odd one"] = ("door", "fridge", "counter", "door")
@@ -51,7 +52,8 @@ def test_the_order_of_the_cases_does_not_matter():
 
 def test_it_is_self_contained_and_users_text_stays_text():
     odd = "</pre></title><u>a & b</u>"
-    page = soup(ag.report({f"{odd}{i}": [odd, "b", odd] for i in range(15)}, title=odd))
+    cases = {f"{odd}{i}": [odd, "b", odd] if i else ["b", odd] for i in range(200)}
+    page = soup(ag.report(cases, title=odd))
     assert not page.select("u, script, link, img, iframe, [src], [href]")
     assert page.h1.text == page.title.text == odd and f"Case {odd}0" in page.text
 
@@ -59,7 +61,7 @@ def test_it_is_self_contained_and_users_text_stays_text():
 @pytest.mark.parametrize("cases", [[["a"]], [["a", "b"] * 40], [["a"], [], [], [], []]])
 def test_tiny_logs_get_a_page(cases):
     headings = [heading.text for heading in soup(ag.report(cases))("h2")]
-    assert headings == ["Noise and evidence", "Grammar", "Held-out fit", "The most unusual cases"]
+    assert headings[:2] == ["In short", "The map"] and headings[-1] == "For the analyst"
 
 
 def test_a_pinned_symbol_may_be_held_out_altogether():
@@ -84,8 +86,65 @@ def test_the_command_writes_the_page_and_spares_other_files(tmp_path, monkeypatc
 
 def test_the_event_that_is_out_of_place_is_ringed():
     clean = ag.report(ag.datasets.c2()).html
-    assert "No case here is above 0." in clean
+    assert "No case deviates" in clean
     assert "ag-marked" not in clean
     page = ag.report([*ag.datasets.c2(), ("door", "cupboard", "fridge", "cupboard", "door")])
     (ringed,) = page.html.split('class="ag-marked"')[1:]
-    assert ringed.split("</span>")[0].endswith(">cupboard")
+    assert ">cupboard <b>(extra)" in ringed.split("</span>")[0]
+
+
+ORDERS = ag.Grammar.from_text("S -> 'order' ('bill' 'pay' & 'pick' 'ship') 'close'")
+
+
+def orders():
+    cases = {f"Case {i}": case for i, case in enumerate(ORDERS.sample(400, seed=0))}
+    for name in ("Case 7", "Case 8", "Case 9"):
+        cases[name] = tuple(step for step in cases[name] if step != "pay")
+    return cases
+
+
+def test_it_opens_with_the_course_the_strands_and_the_commonest_deviation():
+    page = soup(ag.report(orders()))
+    course, strands, noise, deviating = (p.text for p in page.select(".summary p"))
+    assert course.startswith("The usual course is order → ") and " → close." in course
+    assert "2 strands" in strands and "bill and pay" in strands and "pick and ship" in strands
+    assert "no noise" in noise
+    assert deviating.startswith("3 cases") and "pay is skipped (3 cases)" in deviating
+    assert page.ol.li.text.startswith("Case ") and "Case Case" not in page.text
+    assert "pay (missing)" in page.ol.li.text and "Where the time goes" not in page.text
+
+
+def test_names_can_be_left_out():
+    cases = {f"patient-{name}": case for name, case in orders().items()}
+    assert "patient-" in ag.report(cases).html
+    assert "patient-" not in ag.report(cases, names=False).html
+
+
+def test_times_give_waits_and_changes():
+    start, rows = pd.Timestamp("2024-01-01"), []
+    for day in range(200):
+        steps = [("open", 0), ("work", 1), *[("audit", 2)] * (day >= 100), ("shut", 10)]
+        rows += [(day, s, start + pd.Timedelta(days=day, hours=h)) for s, h in steps]
+    page = soup(ag.report(pd.DataFrame(rows, columns=["case", "activity", "time"])))
+    said = page.select(".summary p")[-1].text
+    assert "takes 10 h" in said and "from work to shut, with a median of 9 h" in said
+    assert "changed around 10 Apr 2024" in said and "wait 1 h" in page.svg.text
+
+
+def test_a_long_case_shows_the_part_around_its_fault():
+    steps = [f"s{i}" for i in range(40)]
+    strip = soup(ag.report([steps] * 100 + [steps[:35] + steps[36:]])).ol.li.div.text
+    assert "s34 s35 (missing) s36" in strip and strip.startswith("16 events, then")
+
+
+def test_typical_cases_are_real_and_not_merely_the_most_repeated():
+    cases = [*ORDERS.sample(60, seed=1), *[("order",)] * 25]
+    first, second = typical_cases(Corpus.of(cases))
+    assert Counter(cases).most_common(1)[0][0] == second.case == ("order",)
+    assert (first.alike, first.exactly) == (60, cases.count(first.case)) and first.exactly > 0
+
+
+def test_a_song_gets_a_transition_diagram():
+    page = soup(ag.report([["i", *"abc" * rounds] for rounds in range(5, 11)] * 4))
+    assert "round and round" in page.select_one(".summary").text
+    assert {"87%", "13%"} <= {text.text for text in page.svg("text")}

@@ -78,6 +78,17 @@ def chromium():
         browser.close()
 
 
+def write_notebook(home, name, *cells):
+    """Save a notebook of code `cells` where the server finds it."""
+    import nbformat
+
+    kernel = {"kernelspec": {"name": "python3", "display_name": "python3"}}
+    cells = [nbformat.v4.new_code_cell(cell) for cell in cells]
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=cells, metadata=kernel), home / "notebooks" / name
+    )
+
+
 def run_all(browser, address, width=1300, height=1400):
     """A page on which the notebook at `address` has been run from top to bottom."""
     page = browser.new_page(viewport={"width": width, "height": height})

@@ -41,7 +41,9 @@ def test_a_toggle_changes_the_scores_to_the_librarys(page, expect):
         above = row.total_bits - table["total_bits"].min()
         expect(explorer.locator(".ag-standing")).to_contain_text(f"{above:.2f} bits above")
         expect(explorer.locator(".ag-pending")).to_have_count(0)
-        expect(explorer.locator(".ag-symbols .mod-active")).to_have_text(sorted(informative))
+        on = explorer.locator(".ag-symbols .mod-active").all_inner_texts()
+        assert {text.strip() for text in on} == informative
+        expect(explorer.locator(".ag-stale:visible")).to_have_count(0)
 
     check(best, "channel")
     expect(explorer.locator(".ag-grammar")).not_to_contain_text("table")
