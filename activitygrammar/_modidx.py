@@ -4019,6 +4019,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                    'activitygrammar/widgets/explorer.py')},
             'activitygrammar.widgets.held_out': { 'activitygrammar.widgets.held_out.Fit': ( 'widgets/held_out.html#fit',
                                                                                             'activitygrammar/widgets/held_out.py'),
+                                                  'activitygrammar.widgets.held_out.fit_meanwhile': ( 'widgets/held_out.html#fit_meanwhile',
+                                                                                                      'activitygrammar/widgets/held_out.py'),
                                                   'activitygrammar.widgets.held_out.held_out_fit': ( 'widgets/held_out.html#held_out_fit',
                                                                                                      'activitygrammar/widgets/held_out.py'),
                                                   'activitygrammar.widgets.held_out.hold_out': ( 'widgets/held_out.html#hold_out',

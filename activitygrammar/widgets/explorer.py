@@ -192,7 +192,7 @@ def colour_rules(root: str, symbols: Sequence[str], colours: Mapping[str, str]) 
     )
     return f"<style>{' '.join(rules)}</style>"
 
-# %% ../../nbs/widgets/01_explorer.ipynb #5345a78c
+# %% ../../nbs/widgets/01_explorer.ipynb #93013a91
 SCORES = {"Noise channel": "channel", "The paper's": "paper", "The paper's, as printed": "printed"}
 DETAILS = {"coarsest": 0.0, "coarse": 0.25, "usual": 0.5, "fine": 0.75, "finest": 1.0}
 
@@ -221,7 +221,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             options=DETAILS, value=DETAILS["usual"], description="Detail", continuous_update=False
         )
         self.find_best = widgets.Button(description="Find best", button_style="primary")
-        self.candidates = widgets.Select(rows=9, layout={"width": "auto"})
+        self.candidates = widgets.Select(rows=6, layout={"width": "auto"})
         self.message, self.measure, self.scores, self.cases, self.code = (
             widgets.HTML() for _ in range(5)
         )
@@ -253,9 +253,10 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         for answer in (self.scores, self.cases, self.grammar.view, self.code):
             answer.add_class("ag-answer")
         wrapping = widgets.Layout(flex_flow="row wrap", grid_gap="0 16px")
-        candidates = _heading("Candidates", "choose the best subset of a size")
+        candidates = _heading("Candidates", "the best of each size")
         legend = widgets.HTML("size  vs best  change").add_class("ag-legend")
         cases = _heading("Typical cases", "real ones, with their noise in grey")
+        most = max(self._model.occurrences.values())
         scores, drawing = (
             _column("0 0 auto", widgets.HTML(NOTICE, layout={"margin": "0"}), panel).add_class(name)
             for panel, name in [
@@ -274,22 +275,24 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
                 ]
             ),
             _heading("Symbols", KEY),
-            _grid(self.toggles, self.figures.view, max(self._model.occurrences.values())),
-            self.measure,
-            scores,
-            widgets.HBox(
-                [_heading("Map", "of the informative symbols"), self.detail.add_class("ag-detail")]
-            ),
-            drawing,
-            widgets.HBox(
+            widgets.HBox(  # whatever is clicked stands above the map, whose height changes
                 [
+                    _column("4 1 36em", _grid(self.toggles, self.figures.view, most)),
                     _column(
-                        "1 1 22em", candidates, legend, self.candidates.add_class("ag-candidates")
+                        "1 1 18em", candidates, legend, self.candidates.add_class("ag-candidates")
                     ),
-                    _column("3 1 30em", cases, self.cases),
                 ],
                 layout=wrapping,
             ),
+            self.measure,
+            scores,
+            widgets.HBox(
+                [widgets.HTML("<h4>Map</h4>"), self.detail.add_class("ag-detail")],
+                layout={"align_items": "flex-end"},
+            ),
+            drawing,
+            cases,
+            self.cases,
             self.code,
         ]
 
@@ -323,7 +326,9 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         self._clear("scoring")
         self._model = model = self._model_of(self._score, informative)
         self._move_controls()
-        self.measure.value = f"<h4>Description length <span>is {MEASURES[model.method]}. Shorter is better.</span></h4>"
+        self.measure.value = (
+            f"<h4>Description length <span>{MEASURES[model.method]}. Shorter is better.</span></h4>"
+        )
         self.scores.value = scores_html(model) + stale_rule(self._root, "", self._moved())
         self.message.value, self.cases.value = message, cases_html(model)
         self.figures.fill(partial(figures_html, model, [*self.toggles]))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['UNUSUAL_CASES', 'ROWS', 'HEAD', 'BITS', 'Report', 'report']
 
-# %% ../../nbs/widgets/05_report.ipynb #f06119d0
+# %% ../../nbs/widgets/05_report.ipynb #ac96daee
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ from ..support.shared.corpus import Cases, Corpus, named_cases
 from ..support.shared.model import Model, side_of
 from ..support.shared.search import pins
 from ..uses.measures import written
-from .held_out import Fit, held_out_fit
+from .held_out import Fit, fit_meanwhile
 from .panels import bar, case_html, cases_html, left_out_html, song_html
 from .summary import Times, summary, times_of, ways_to_deviate, when
 
@@ -213,7 +213,7 @@ def _fit_section(fit: Fit | None) -> str:
         f"so far.</p>{_table(['model', 'bits per event', ''], rows, 'fit')}"
     )
 
-# %% ../../nbs/widgets/05_report.ipynb #4860cfb6
+# %% ../../nbs/widgets/05_report.ipynb #647ac27d
 HEAD = f"""<meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -287,10 +287,12 @@ def report(
         events = read_events(cases)
     corpus = Corpus.of(named)
     noise, keep = pins(corpus.alphabet, noise, keep)
-    model = learn(corpus, method, noise, keep, seed)
-    fit, unusual = held_out_fit(corpus, method, noise, keep, seed), check(model, named)
-    found = ways_to_deviate(model, named, unusual)
-    times = None if events is None else times_of(model, named, events, seed)
+    with fit_meanwhile(corpus, method, noise, keep, seed) as fitted:
+        model = learn(corpus, method, noise, keep, seed)
+        unusual = check(model, named)
+        times = None if events is None else times_of(model, named, events, seed)
+        found, drawn = ways_to_deviate(model, named, unusual), _map_section(model, times)
+        fit = fitted()
     sizes = [
         counted(len(named), "case"),
         counted(sum(corpus.occurrences.values()), "event"),
@@ -302,7 +304,7 @@ def report(
         '<h2>In short</h2><div class="summary">',
         *(f"<p>{sentence}</p>" for sentence in summary(model, unusual, found, times)),
         "</div>",
-        _map_section(model, times),
+        drawn,
         "<h2>Typical cases</h2><p>Cases are grouped by which steps they have, in any order or "
         "number. Here is a real case from each of the largest groups.</p>",
         cases_html(model, strand_colours(model.grammar)),

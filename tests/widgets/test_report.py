@@ -11,6 +11,7 @@ from click.testing import CliRunner
 import activitygrammar as ag
 from activitygrammar.support.cli.main import program
 from activitygrammar.support.shared.corpus import Corpus
+from activitygrammar.widgets import held_out
 from activitygrammar.widgets.held_out import hold_out
 from activitygrammar.widgets.typical import typical_cases
 
@@ -133,7 +134,7 @@ def test_times_give_waits_and_changes():
 
 def test_a_long_case_shows_the_part_around_its_fault():
     steps = [f"s{i}" for i in range(40)]
-    strip = soup(ag.report([steps] * 100 + [steps[:35] + steps[36:]])).ol.li.div.text
+    strip = soup(ag.report([steps] * 1000 + [steps[:35] + steps[36:]])).ol.li.div.text
     assert "s34 s35 (missing) s36" in strip and strip.startswith("16 events, then")
 
 
@@ -148,3 +149,11 @@ def test_a_song_gets_a_transition_diagram():
     page = soup(ag.report([["i", *"abc" * rounds] for rounds in range(5, 11)] * 4))
     assert "round and round" in page.select_one(".summary").text
     assert {"87%", "13%"} <= {text.text for text in page.svg("text")}
+
+
+def test_a_second_process_gives_the_same_page(monkeypatch):
+    alone = ag.report(MEALS).html
+    monkeypatch.setattr(held_out, "WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(held_out, "effective_n_jobs", lambda _: 2)
+    monkeypatch.setattr(held_out, "learn", None)  # so this process cannot do the work
+    assert ag.report(MEALS).html == alone

@@ -53,6 +53,7 @@ def busy_kernel(page, home):
 
 
 def slide(page, share):
+    page.locator(".ag-detail .noUi-target:not(.noUi-state-tap)").wait_for()  # deaf while it glides
     track = page.locator(".ag-detail .noUi-base")
     track.click(position={"x": 2 + share * (track.bounding_box()["width"] - 4), "y": 1}, force=True)
 
