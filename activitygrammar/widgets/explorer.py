@@ -122,7 +122,7 @@ def _grid(
     layout = widgets.Layout(grid_template_columns=tracks, max_height="480px", overflow="auto")
     return widgets.GridBox([*toggles.values(), figures], layout=layout).add_class("ag-symbols")
 
-# %% ../../nbs/widgets/01_explorer.ipynb #2b2647ca
+# %% ../../nbs/widgets/01_explorer.ipynb #9787136a
 STYLE = f"""<style>
 .ag-explorer .widget-html-content {{ line-height: 1.6; min-width: 0; }}
 .ag-explorer h4 {{ margin: 10px 0 2px; font-size: 100%; }}
@@ -133,7 +133,8 @@ STYLE = f"""<style>
   line-height: 20px; padding: 0 8px; text-align: left; }}
 .ag-symbols > button.jupyter-button.mod-active, .ag-key.ag-on {{
   --colour: var(--strand, {INFORMATIVE_COLOUR}); color: inherit; box-shadow: none;
-  background: color-mix(in srgb, var(--colour) 35%, transparent); border: 1px solid var(--colour); }}
+  background: color-mix(in srgb, var(--colour) 35%, transparent);
+  border: 1px solid var(--colour); }}
 .ag-symbols > button::before, .ag-key::before {{ content: "○ "; }}
 .ag-symbols > button.mod-active::before, .ag-key.ag-on::before {{ content: "● "; }}
 .ag-figures {{ align-self: center; padding-left: 3px; white-space: nowrap; font-size: 92%; }}
@@ -147,8 +148,8 @@ STYLE = f"""<style>
 .ag-score-box, .ag-map-box {{ position: relative; }}
 .ag-answer, .ag-figures {{ opacity: var(--faded, 1); }}
 .ag-standing {{ visibility: var(--claims, visible); }}
-.ag-explorer .ag-stale {{ display: var(--notice, none); position: absolute; z-index: 1; margin: 24px 15%;
-  padding: 4px 12px; color: white; background: {DEVIATION_COLOUR}; border-radius: 4px; }}
+.ag-explorer .ag-stale {{ display: var(--notice, none); position: absolute; z-index: 1;
+  margin: 24px 15%; padding: 4px 12px; color: white; background: {DEVIATION_COLOUR}; border-radius: 4px; }}
 .ag-candidates select {{ font: 12px monospace; overflow: auto; }}
 .ag-legend {{ font: 12px monospace; white-space: pre; opacity: .7; padding-left: 4px; }}
 .ag-legend .widget-html-content {{ font: inherit; }}
@@ -161,7 +162,7 @@ KEY = (
 )
 MEASURES = {
     "channel": "the bits to write down the log, with each step predicted from those just before it "
-    "and noise at random. They choose the noise, and do not measure the map, which is learned after",
+    "and noise at random. They choose the noise, and do not measure the map below",
     "paper": "the bits to write down the paper’s grammar, drawn below, and then the log with it",
 }
 

@@ -63,7 +63,7 @@ def held_out_fit(
         frequencies=kneser_ney(train, order=1).bits_per_event(test),
     )
 
-# %% ../../nbs/widgets/05a_held_out.ipynb #50413dcf
+# %% ../../nbs/widgets/05a_held_out.ipynb #27855550
 WORTH_A_PROCESS = 10_000  # events in distinct sequences
 
 
@@ -77,7 +77,8 @@ def fit_meanwhile(
         yield job
         return
     worker = ProcessPoolExecutor(max_workers=1)
+    future = worker.submit(job)
     try:
-        yield worker.submit(job).result
+        yield future.result
     finally:
-        worker.shutdown(kill_workers=True)
+        worker.shutdown(kill_workers=not future.done())

@@ -94,7 +94,7 @@ def candidate_lines(model: Model) -> list[tuple[str, int]]:
         previous = subset
     return lines
 
-# %% ../../nbs/widgets/00_panels.ipynb #f71b0903
+# %% ../../nbs/widgets/00_panels.ipynb #6c7ccc31
 ROLES = {"inserted": "extra", "substituted": "wrong step", "due": "belongs here"}
 ROLES |= {"to come": "never came", "moved": "out of order"}
 
@@ -109,7 +109,8 @@ def _event_html(symbol: str, role: str, times: int, happened: bool, colour: str)
     if role == "step":
         return chip(text, colour)
     line = "solid" if happened else "dashed"
-    style = f"display:inline-block;padding:0 7px;border:2px {line} {DEVIATION_COLOUR};border-radius:12px"
+    border = f"border:2px {line} {DEVIATION_COLOUR};border-radius:12px"
+    style = f"display:inline-block;margin:1px 2px;padding:0 7px;{border}"
     return (
         f'<span class="ag-marked" style="{style};font:{FONT + 1}px/19px sans-serif">'
         f"{escape(text)} <b>({ROLES.get(role, role)})</b></span>"

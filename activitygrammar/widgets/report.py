@@ -31,7 +31,7 @@ from .held_out import Fit, fit_meanwhile
 from .panels import bar, case_html, cases_html, left_out_html, song_html
 from .summary import Times, summary, times_of, ways_to_deviate, when
 
-# %% ../../nbs/widgets/05_report.ipynb #cb278742
+# %% ../../nbs/widgets/05_report.ipynb #bc21509c
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], kind: str) -> str:
     lines = ["".join(f"<th>{name}</th>" for name in header)]
     lines += ["".join(f"<td>{cell}</td>" for cell in row) for row in rows]
@@ -47,9 +47,10 @@ def _map_section(model: Model, times: Times | None) -> str:
     drawn = diagram_html(desk)
     if phone.width < desk.width:
         drawn = f'<div class="desk">{drawn}</div><div class="phone">{diagram_html(phone)}</div>'
-    kinds = {part.kind for part in (*desk.boxes, *desk.tracks)}
+    kinds = {box.kind for box in desk.boxes} | {track.kind for track in desk.tracks}
     keys = {
-        "start": "Follow the track from the ring to the dot; heavier tracks are taken more often, and faint steps are rare.",
+        "start": "Follow the track from the ring to the dot.",
+        "step": "Heavier tracks are taken more often, and faint steps are rare.",
         "bar": "Between two green bars all tracks run side by side, each in its own colour.",
         "option": "At a fork one way is taken.",
         "skip": "A track over a step skips it.",
@@ -57,13 +58,13 @@ def _map_section(model: Model, times: Times | None) -> str:
         "reference": "A square box has a diagram of its own.",
     }
     key = [text for kind, text in keys.items() if kind in kinds]
-    key += ["A percentage is of the cases that reach that point."]
+    key += ["A percentage is of the times that this point is reached."]
     key += ["The time under a step is the median wait before it."] * bool(notes)
     if song := song_html(model):
         song += "<p>The same log as a track, which also shows how long its repeats are:</p>"
     return f'<h2>The map</h2>{song}<p class="key">{" ".join(key)}</p>{drawn}{left_out_html(model)}'
 
-# %% ../../nbs/widgets/05_report.ipynb #cdeaa93b
+# %% ../../nbs/widgets/05_report.ipynb #db02fc2c
 UNUSUAL_CASES, ROWS = 10, 8
 
 
@@ -112,9 +113,9 @@ def _odd_section(
     if not entries:
         return "<h2>The oddest cases</h2><p>No case deviates, and none is surprising.</p>"
     return (
-        f"<h2>The oddest cases</h2><p>Of the {counted(len(odd), 'case')} that leave the map or take "
-        "a very rare way through it, the most surprising come first. A ring marks a fault, and a "
-        f"dashed ring a step that did not happen there.</p><ol>{''.join(entries)}</ol>"
+        f"<h2>The oddest cases</h2><p>Of the {counted(len(odd), 'case')} that leave the map or "
+        "take a very rare way through it, the most surprising come first. A ring marks a fault, "
+        f"and a dashed ring a step that did not happen there.</p><ol>{''.join(entries)}</ol>"
         "<p>To list them all, run <code>activitygrammar learn LOG -o log.model</code> and then "
         "<code>activitygrammar check log.model LOG -o cases.csv</code>. In Python they are in "
         "<code>ag.report(cases).unusual</code>.</p>"
@@ -148,7 +149,7 @@ def _changes_section(changes: pd.DataFrame) -> str:
     none = "<p>Taken in the order in which they began, the cases show no change in their steps.</p>"
     return "<h2>Changes over time</h2>" + (f"<ul>{''.join(items)}</ul>" if items else none)
 
-# %% ../../nbs/widgets/05_report.ipynb #f55f77d8
+# %% ../../nbs/widgets/05_report.ipynb #ebdd9f17
 def _noise_section(model: Model) -> str:
     evidence, full = model.evidence, max(model.evidence.values())
 
@@ -208,9 +209,9 @@ def _fit_section(fit: Fit | None) -> str:
     return (
         f"<h3>Held-out fit</h3><p>Each model was learned afresh from {fit.learned_from:,} cases "
         f"drawn at random, and scored on the other {fit.held_out:,}. {_verdict(fit)} Fewer bits "
-        "mean better predictions. An <b>n-gram</b> guesses each event from the few before it: it is "
-        "hard to beat, and cannot be read as a map. The model predicts from its map and from the case "
-        f"so far.</p>{_table(['model', 'bits per event', ''], rows, 'fit')}"
+        "mean better predictions. An <b>n-gram</b> guesses each event from the few before it: it "
+        "is hard to beat, and cannot be read as a map. The model predicts from its map and from "
+        f"the case so far.</p>{_table(['model', 'bits per event', ''], rows, 'fit')}"
     )
 
 # %% ../../nbs/widgets/05_report.ipynb #647ac27d

@@ -118,7 +118,7 @@ def noise_words(model: Model) -> str:
         f"{_listed([*map(_step, sorted(model.noise))])}."
     )
 
-# %% ../../nbs/widgets/05b_summary.ipynb #a34163ac
+# %% ../../nbs/widgets/05b_summary.ipynb #4f9e89e5
 PHRASES = {
     "inserted": "{} comes as an extra step",
     "missing": "{} is skipped",
@@ -161,10 +161,8 @@ def deviating(checked: pd.DataFrame, found: pd.DataFrame) -> str:
     )
     if count > 1 and found["cases"].max() == 1:
         way = "No two do so in the same way."
-    return (
-        f"<b>{counted(count, 'case')} ({percent(count / len(checked))}) "
-        f"deviate{'s' * (count == 1)}</b> from the map below. {way}{rest}"
-    )
+    share = f"{counted(count, 'case')} ({percent(count / len(checked))})"
+    return f"<b>{share} deviate{'s' * (count == 1)}</b> from the map below. {way}{rest}"
 
 # %% ../../nbs/widgets/05b_summary.ipynb #4e50348e
 def when(time: object) -> str:
