@@ -122,7 +122,7 @@ def _grid(
     layout = widgets.Layout(grid_template_columns=tracks, max_height="480px", overflow="auto")
     return widgets.GridBox([*toggles.values(), figures], layout=layout).add_class("ag-symbols")
 
-# %% ../../nbs/widgets/01_explorer.ipynb #9787136a
+# %% ../../nbs/widgets/01_explorer.ipynb #95dda76f
 STYLE = f"""<style>
 .ag-explorer .widget-html-content {{ line-height: 1.6; min-width: 0; }}
 .ag-explorer h4 {{ margin: 10px 0 2px; font-size: 100%; }}
@@ -149,7 +149,7 @@ STYLE = f"""<style>
 .ag-answer, .ag-figures {{ opacity: var(--faded, 1); }}
 .ag-standing {{ visibility: var(--claims, visible); }}
 .ag-explorer .ag-stale {{ display: var(--notice, none); position: absolute; z-index: 1;
-  margin: 24px 15%; padding: 4px 12px; color: white; background: {DEVIATION_COLOUR}; border-radius: 4px; }}
+  margin: 24px 15%; padding: 4px 12px; color: white; background: {DEVIATION_COLOUR}; }}
 .ag-candidates select {{ font: 12px monospace; overflow: auto; }}
 .ag-legend {{ font: 12px monospace; white-space: pre; opacity: .7; padding-left: 4px; }}
 .ag-legend .widget-html-content {{ font: inherit; }}
@@ -174,7 +174,7 @@ def _heading(title: str, note: str) -> widgets.HTML:
 def _column(basis: str, *children: widgets.Widget) -> widgets.VBox:
     return widgets.VBox(children, layout=widgets.Layout(flex=basis, min_width="0"))
 
-# %% ../../nbs/widgets/01_explorer.ipynb #cfe4627a
+# %% ../../nbs/widgets/01_explorer.ipynb #31cd7f3d
 NOTICE = '<b class="ag-stale">Out of date: waiting for the kernel</b>'
 
 
@@ -185,15 +185,16 @@ def stale_rule(root: str, panels: str, moved: Iterable[str]) -> str:
 
 
 def colour_rules(root: str, symbols: Sequence[str], colours: Mapping[str, str]) -> str:
-    "A style that gives the toggle of each of `symbols` its colour."
+    "A style that gives each of `symbols` its colour, in the toggles and in the cases."
     rules = (
+        f".{root} {{ --ag-{place}: {colours[symbol]}; }} "
         f".{root} .ag-symbol-{place} {{ --strand: {colours[symbol]}; }}"
         for place, symbol in enumerate(symbols)
         if symbol in colours
     )
     return f"<style>{' '.join(rules)}</style>"
 
-# %% ../../nbs/widgets/01_explorer.ipynb #93013a91
+# %% ../../nbs/widgets/01_explorer.ipynb #3d5adf91
 SCORES = {"Noise channel": "channel", "The paper's": "paper", "The paper's, as printed": "printed"}
 DETAILS = {"coarsest": 0.0, "coarse": 0.25, "usual": 0.5, "fine": 0.75, "finest": 1.0}
 
@@ -258,6 +259,7 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
         legend = widgets.HTML("size  vs best  change").add_class("ag-legend")
         cases = _heading("Typical cases", "real ones, with their noise in grey")
         most = max(self._model.occurrences.values())
+        crowded = len(self.toggles) * max(map(len, self.toggles)) > 300
         scores, drawing = (
             _column("0 0 auto", widgets.HTML(NOTICE, layout={"margin": "0"}), panel).add_class(name)
             for panel, name in [
@@ -278,7 +280,10 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             _heading("Symbols", KEY),
             widgets.HBox(  # whatever is clicked stands above the map, whose height changes
                 [
-                    _column("4 1 36em", _grid(self.toggles, self.figures.view, most)),
+                    _column(
+                        "1 1 100%" if crowded else "4 1 36em",
+                        _grid(self.toggles, self.figures.view, most),
+                    ),
                     _column(
                         "1 1 18em", candidates, legend, self.candidates.add_class("ag-candidates")
                     ),
@@ -331,7 +336,8 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
             f"<h4>Description length <span>{MEASURES[model.method]}. Shorter is better.</span></h4>"
         )
         self.scores.value = scores_html(model) + stale_rule(self._root, "", self._moved())
-        self.message.value, self.cases.value = message, cases_html(model)
+        colours = {s: f"var(--ag-{i}, {INFORMATIVE_COLOUR})" for i, s in enumerate(self.toggles)}
+        self.message.value, self.cases.value = message, cases_html(model, colours)
         self.figures.fill(partial(figures_html, model, [*self.toggles]))
         self._draw()
 

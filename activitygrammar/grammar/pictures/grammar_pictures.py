@@ -18,7 +18,7 @@ from .strands import strand_colours
 from ..rules import RuleSet
 from ...support.drawing.style import BLUE
 
-# %% ../../../nbs/grammar/pictures/01_grammar_pictures.ipynb #840e6f58
+# %% ../../../nbs/grammar/pictures/01_grammar_pictures.ipynb #f4215f2a
 NO_MATHS = 'class="tex2jax_ignore mathjax_ignore"'  # or a notebook would typeset labels like $x$
 
 
@@ -54,10 +54,11 @@ def grammar_html(grammar: RuleSet, noise: Collection[str] = ()) -> str:
     return diagram_html(process_map(grammar, noise))
 
 
-def chip(text: str, colour: str = BLUE, line: str = "solid") -> str:
+def chip(text: str, colour: str = BLUE) -> str:
     "A terminal as HTML, in the diagram's style."
     return (
         f'<span style="display:inline-block;margin:1px 2px;padding:0 7px;border-radius:10px;'
-        f'border:1px {line} {colour};background:{colour}33;font:{FONT + 1}px/19px sans-serif">'
+        f"border:1px solid {colour};background:color-mix(in srgb,{colour} 20%,transparent);"
+        f'font:{FONT + 1}px/19px sans-serif">'
         f"{escape(text)}</span>"
     )

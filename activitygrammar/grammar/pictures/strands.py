@@ -35,8 +35,8 @@ def blocks(grammar: RuleSet, kind: type[Parallel | AnyOrder] = Parallel) -> list
         [_steps(grammar, p) for p in parts_of(item)] for item in items if isinstance(item, kind)
     ]
 
-# %% ../../../nbs/grammar/pictures/00b_strands.ipynb #25736136
-STRAND_COLOURS = (GREEN, ORANGE, PURPLE, SKY, "#8C6D31", "#7B68EE")
+# %% ../../../nbs/grammar/pictures/00b_strands.ipynb #e4a622f9
+STRAND_COLOURS = (GREEN, ORANGE, PURPLE, "#7B68EE", "#8C6D31", SKY)
 
 
 def strand_colours(grammar: RuleSet, noise: Collection[str] = ()) -> dict[str, str]:
@@ -45,7 +45,8 @@ def strand_colours(grammar: RuleSet, noise: Collection[str] = ()) -> dict[str, s
     home = {step: number for number, strand in enumerate(strands) for step in strand}
     colours = dict(zip(sorted(set(home.values())), cycle(STRAND_COLOURS), strict=False))
     steps = _steps(grammar, (grammar.start,)) if strands else sorted(grammar.terminals)
+    homes = [home.get(step, -1) for step in steps]  # in the order of the map
     return {
         step: GREY if step in noise else colours.get(home.get(step, -1), BLUE)
-        for step in sorted(steps, key=lambda step: home.get(step, -1))
+        for step in sorted(steps, key=lambda step: homes.index(home.get(step, -1)))
     }

@@ -1,0 +1,45 @@
+"""The transition diagram, and the shares written on a map."""
+
+import matplotlib.pyplot as plt
+import pytest
+
+import activitygrammar as ag
+from activitygrammar.grammar.pictures.grammar_pictures import process_map
+from activitygrammar.grammar.pictures.pairs import count_pairs
+from activitygrammar.grammar.pictures.transitions import Transitions, arrows
+
+
+def test_chances_are_those_of_the_whole_log_and_no_node_is_out_of_reach():
+    pairs = count_pairs([("a", "b"), ("a", "c"), ("a", "slip")], [969, 30, 1])
+    found = arrows(pairs)
+    assert found["a", "b"] == 0.969 and found["a", "c"] == 0.03 and ("a", "slip") not in found
+
+
+@pytest.mark.parametrize(
+    "song",
+    [
+        [],
+        ["a"],
+        ["$x$", "$x$", ""],
+        ["a very long name for a syllable", "b"] * 3,
+        [*map(str, range(60))],
+    ],
+)
+def test_no_label_is_clipped_and_it_saves_for_a_paper(song, tmp_path):
+    ax = Transitions(count_pairs([tuple(song)], [1])).draw()
+    for text in ax.texts:
+        assert all(
+            ax.figure.bbox.contains(*corner) for corner in text.get_window_extent().corners()
+        )
+    for name, start in (("song.pdf", b"%PDF"), ("song.svg", b"<?xml")):
+        ax.figure.savefig(tmp_path / name)
+        assert (tmp_path / name).read_bytes().startswith(start)
+    plt.close(ax.figure)
+
+
+def test_a_step_that_is_skipped_or_repeated_shows_the_shares_of_the_log():
+    cases = [
+        ["a", *"b" * n, "c"] for n, count in enumerate([70, 837, 83, 10]) for _ in range(count)
+    ]
+    captions = {caption.text for caption in process_map(ag.learn(cases).grammar).captions}
+    assert {"skip 7%", "again 10%"} <= captions  # 103 of the 1,033 b's are followed by another
