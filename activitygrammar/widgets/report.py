@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['UNUSUAL_CASES', 'ROWS', 'HEAD', 'BITS', 'Report', 'report']
 
-# %% ../../nbs/widgets/05_report.ipynb #ac96daee
+# %% ../../nbs/widgets/05_report.ipynb #c4eadec7
 import math
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -20,6 +21,7 @@ from ..grammar.pictures.strands import strand_colours
 from ..grammar.symbols import Symbols
 from ..support.api.learning import learn
 from ..support.api.uses import as_cases, check
+from ..support.base.errors import InputError
 from ..support.base.store import PathLike, atomic
 from ..support.drawing.style import BLUE, GREY, VERMILION
 from ..support.reading.sequences import read_events
@@ -214,7 +216,7 @@ def _fit_section(fit: Fit | None) -> str:
         f"the case so far.</p>{_table(['model', 'bits per event', ''], rows, 'fit')}"
     )
 
-# %% ../../nbs/widgets/05_report.ipynb #647ac27d
+# %% ../../nbs/widgets/05_report.ipynb #749fc903
 HEAD = f"""<meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -285,7 +287,10 @@ def report(
     """
     named = named_cases(as_cases(cases))
     if events is None and isinstance(cases, pd.DataFrame):
-        events = read_events(cases)
+        try:
+            events = read_events(cases)
+        except InputError as error:  # times can be good enough to order events, but not to subtract
+            warnings.warn(f"The report has no waits. {error}", stacklevel=2)
     corpus = Corpus.of(named)
     noise, keep = pins(corpus.alphabet, noise, keep)
     with fit_meanwhile(corpus, method, noise, keep, seed) as fitted:

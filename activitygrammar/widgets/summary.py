@@ -164,7 +164,7 @@ def deviating(checked: pd.DataFrame, found: pd.DataFrame) -> str:
     share = f"{counted(count, 'case')} ({percent(count / len(checked))})"
     return f"<b>{share} deviate{'s' * (count == 1)}</b> from the map below. {way}{rest}"
 
-# %% ../../nbs/widgets/05b_summary.ipynb #f6453d23
+# %% ../../nbs/widgets/05b_summary.ipynb #7a831cdc
 def when(time: object) -> str:
     "A date in words, or the log's own number."
     return f"{time.day} {time:%b %Y}" if isinstance(time, pd.Timestamp) else f"time {time}"
@@ -197,8 +197,8 @@ class Times:
         text = (
             f"<b>The median case takes {self.text(self.duration)}</b>"
             f"{'' if self.dated else ', in the units of the log'}. The largest share of the "
-            f"waiting ({percent(top['share'])}) is from {_step(top['previous'])} to {_step(top['step'])}, "
-            f"with a median of {self.text(top['median'])}."
+            f"waiting ({percent(top['share'])}) is from {_step(top['previous'])} "
+            f"to {_step(top['step'])}, with a median of {self.text(top['median'])}."
         )
         if self.changes is None or self.changes.empty:
             return text

@@ -157,3 +157,15 @@ def test_a_second_process_gives_the_same_page(monkeypatch):
     monkeypatch.setattr(held_out, "effective_n_jobs", lambda _: 2)
     monkeypatch.setattr(held_out, "learn", None)  # so this process cannot do the work
     assert ag.report(MEALS).html == alone
+
+
+def test_a_table_with_no_times_gets_no_waits():
+    table = pd.DataFrame({"case": [1, 1, 2, 2], "activity": ["a", "b", "a", "b"]})
+    assert "Where the time goes" not in ag.report(table).html
+
+
+def test_dates_that_give_an_order_but_no_lengths_still_get_a_page():
+    times = ["01/02/2024", "01/03/2024"] * 2
+    table = pd.DataFrame({"case": [1, 1, 2, 2], "activity": ["a", "b"] * 2, "time": times})
+    with pytest.warns(UserWarning, match="no waits"):
+        assert "The usual course" in ag.report(table).html

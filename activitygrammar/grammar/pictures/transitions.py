@@ -68,7 +68,7 @@ def ring_order(weights: Pairs) -> list[Node]:
             order = min(order, other, key=length)
     return order
 
-# %% ../../../nbs/grammar/pictures/06_transitions.ipynb #7242a27c
+# %% ../../../nbs/grammar/pictures/06_transitions.ipynb #65b05f4e
 KEY = (
     "On each arrow: the chance that this comes next. Heavier arrows are taken more often.",
     "Rare steps, and most arrows under 5%, are left out.",
@@ -92,7 +92,7 @@ class Transitions:
         largest = max(self.radii.values())
         ring = max(110, len(order) * (2 * largest + 66) / math.tau)
         side = 2 * (ring + largest + 58)
-        self.page = Diagram(max(side, text_width(KEY[0], SMALL) + 12), side + 30)
+        self.page = Diagram(max(side, 1.1 * text_width(KEY[0], SMALL)), side + 30)
         self.centre, turn = complex(self.page.width, side) / 2, math.tau / len(order)
         self.near = 1.05 * ring * abs(1 - cmath.rect(1, turn))  # as neighbours are
         self.at = {n: self.centre - cmath.rect(ring, turn * i) for i, n in enumerate(order)}
