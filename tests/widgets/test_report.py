@@ -169,3 +169,7 @@ def test_dates_that_give_an_order_but_no_lengths_still_get_a_page():
     table = pd.DataFrame({"case": [1, 1, 2, 2], "activity": ["a", "b"] * 2, "time": times})
     with pytest.warns(UserWarning, match="no waits"):
         assert "The usual course" in ag.report(table).html
+
+
+def test_a_step_that_opens_and_closes_the_course_stands_at_both_ends():
+    assert "door → cupboard → fridge → door." in soup(ag.report(MEALS)).select_one(".summary").text
