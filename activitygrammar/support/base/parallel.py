@@ -19,11 +19,16 @@ from joblib.parallel import get_active_backend
 if TYPE_CHECKING:
     from activitygrammar.support.base.cluster import Cluster
 
-# %% ../../../nbs/support/base/04_parallel.ipynb #2b60913f
-def _job_count() -> int:
-    "The user's choice of joblib's `n_jobs`; failing that, all cores."
-    _, chosen = get_active_backend()
-    return -1 if chosen is None else int(chosen)
+# %% ../../../nbs/support/base/04_parallel.ipynb #7c5c3300
+def _local_pool() -> Any:
+    "A joblib pool that streams its results, with the user's `n_jobs` or else all cores."
+    backend, jobs = get_active_backend()
+    return Parallel(
+        n_jobs=-1 if jobs is None else jobs,
+        backend=None if backend.supports_return_generator else "threading",
+        prefer="threads",
+        return_as="generator",
+    )
 
 
 def _dask_client() -> Any:
@@ -50,7 +55,7 @@ def _as_task(function: Callable[[Shared, Item], Result], shared: Shared, item: I
     finally:
         _in_task.reset(mark)
 
-# %% ../../../nbs/support/base/04_parallel.ipynb #4353a0e4
+# %% ../../../nbs/support/base/04_parallel.ipynb #f9225dec
 class Workers(Generic[Shared]):
     "All cores, or the user's Dask cluster, each worker holding `shared`."
 
@@ -74,8 +79,9 @@ class Workers(Generic[Shared]):
         task = partial(_as_task, function)
         if (client := _dask_client()) is not None:
             return self._cluster_of(client).stream(task, items)
-        run = Parallel(n_jobs=_job_count(), prefer="threads", return_as="generator")
-        results: Iterator[Result] = run(delayed(task)(self.shared, item) for item in items)
+        results: Iterator[Result] = _local_pool()(
+            delayed(task)(self.shared, item) for item in items
+        )
         return results
 
     def _cluster_of(self, client: Any) -> "Cluster":

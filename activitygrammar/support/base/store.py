@@ -95,7 +95,7 @@ def write_stored(path: PathLike, stored: Stored) -> None:
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
-# %% ../../../nbs/support/base/02_store.ipynb #45fbd233
+# %% ../../../nbs/support/base/02_store.ipynb #3d11115c
 @contextmanager
 def damage_reported(path: PathLike) -> Iterator[None]:
     "Report any failure to make sense of the file at `path` as an `InputError`."
@@ -121,6 +121,14 @@ def damage_reported(path: PathLike) -> Iterator[None]:
         ) from error
 
 
+def _read_array(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
+    "The array in a member, unpacked piece by piece so that it is in memory only once."
+    with archive.open(name) as member:
+        array: NDArray[Any] = np.lib.format.read_array(member, allow_pickle=False)
+        member.read()  # the checksum is tested at the member's end
+    return array
+
+
 def read_stored(path: PathLike) -> Stored:
     "Open a file written by `write_stored`."
     with damage_reported(path), zipfile.ZipFile(as_path(path)) as archive:
@@ -134,7 +142,7 @@ def read_stored(path: PathLike) -> Stored:
                 f"this one reads up to format {FORMAT_VERSION}. Upgrade to open it."
             )
         arrays = {
-            name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+            name.removesuffix(".npy"): _read_array(archive, name)
             for name in archive.namelist()
             if name.endswith(".npy")
         }
