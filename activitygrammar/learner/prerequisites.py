@@ -16,7 +16,7 @@ import pandas as pd
 from ..support.base.arrays import Bools, Floats
 from ..support.shared.corpus import Corpus
 
-# %% ../../nbs/learner/20_prerequisites.ipynb #f1d6eaea
+# %% ../../nbs/learner/20_prerequisites.ipynb #3d3758d4
 def _counts(corpus: Corpus) -> tuple[Floats, Floats, Floats]:
     "The cases with each step; those with a row's step before a column's; and just before it."
     size, weights = len(corpus.alphabet), corpus.weights.astype(float)
@@ -30,9 +30,9 @@ def _counts(corpus: Corpus) -> tuple[Floats, Floats, Floats]:
         np.add.at(before.ravel(), step[early] * size + step[early + gap], weights[variant[early]])
         if gap == 1:
             just_before[:] = before
-    return np.bincount(step, weights[variant], size), before, just_before
+    return np.bincount(step, weights[variant], size).astype(float), before, just_before
 
-# %% ../../nbs/learner/20_prerequisites.ipynb #581af6f3
+# %% ../../nbs/learner/20_prerequisites.ipynb #9725fa3c
 FAULTY, NEAR_MISSES, WITNESSES = 0.02, 8, 5
 
 
@@ -75,7 +75,7 @@ class Prerequisites:
         for spared in (needed, False):
             edges &= ~_reach(edges).T | spared
         reach = _reach(edges)
-        edges &= ~_joined(reach, reach)
+        edges = edges & ~_joined(reach, reach)
         rank = reach.sum(axis=0)
         pairs = sorted(zip(*edges.nonzero(), strict=True), key=lambda p: (rank[p[1]], p[1], p[0]))
         return cls(

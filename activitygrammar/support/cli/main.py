@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['INTERRUPTED', 'COMMANDS', 'NO_ROOM', 'Notes', 'Program', 'program', 'main']
 
-# %% ../../../nbs/support/cli/08_main.ipynb #ce4e70c3
+# %% ../../../nbs/support/cli/08_main.ipynb #50a3c67c
 import errno
 import io
 import logging
@@ -18,6 +18,7 @@ import click
 
 from ..base.errors import InputError
 from activitygrammar.support.cli import (
+    anticipate,
     cases,
     change,
     classes,
@@ -67,7 +68,7 @@ class Program(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
-# %% ../../../nbs/support/cli/08_main.ipynb #7bff80c5
+# %% ../../../nbs/support/cli/08_main.ipynb #ff117132
 COMMANDS: list[click.Command] = [
     learn.learn,
     learn.sequences,
@@ -77,7 +78,10 @@ COMMANDS: list[click.Command] = [
     grammars.export,
     cases.explain,
     cases.check,
+    cases.deviations,
+    cases.prerequisites,
     cases.predict,
+    anticipate.anticipate,
     classes.learn_classifier,
     classes.classify,
     change.compare,
