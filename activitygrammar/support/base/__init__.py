@@ -16,7 +16,7 @@ from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
 
-# %% ../../../nbs/support/base/06_kernel_cache.ipynb #5084baf8
+# %% ../../../nbs/support/base/06_kernel_cache.ipynb #9d594686
 @cache
 def _cache_class() -> Any:
     "Numba's cache of one function, with checksums, in which any failure is a miss."
@@ -58,7 +58,7 @@ def _cache_for(function: Callable[..., Any]) -> Any:
         return _cache_class()(function)
     except (RuntimeError, OSError):
         logging.getLogger("activitygrammar").info(
-            "No cache folder is writable, so every run compiles. Set NUMBA_CACHE_DIR to one that is."
+            "No cache folder is writable, so each run compiles. Name one in NUMBA_CACHE_DIR."
         )
         return caching.NullCache()
 

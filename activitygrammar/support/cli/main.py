@@ -31,7 +31,7 @@ from activitygrammar.support.cli import (
 )
 from .shared import note
 
-# %% ../../../nbs/support/cli/08_main.ipynb #45fdde6e
+# %% ../../../nbs/support/cli/08_main.ipynb #747d52f1
 INTERRUPTED = 130
 
 
@@ -59,6 +59,8 @@ class Program(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException("Out of memory. Try a part of the input.") from error
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(INTERRUPTED)

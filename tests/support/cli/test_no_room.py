@@ -1,4 +1,4 @@
-"""Output that cannot be written ends in one line and status 1."""
+"""A full disk or a lack of memory ends in one line and status 1."""
 
 import os
 import subprocess
@@ -40,3 +40,8 @@ def test_a_closed_pipe_is_quiet_even_at_the_last_flush():
     os.close(reader)
     with os.fdopen(writer, "w") as pipe:
         assert run(["-c", BUFFERED], pipe) == (1, "")
+
+
+def test_memory_runs_out():
+    greedy = BUFFERED.replace('print("hello")', "bytes(2**62)")
+    assert run(["-c", greedy], None) == (1, "Error: Out of memory. Try a part of the input.\n")
