@@ -27,7 +27,9 @@ def results(splits):
         model = ag.learn(train)
         allows = functools.cache(functools.partial(accepts, model))
         bits = model.bits_of(held).sum() / sum(len(case) + 1 for case in held)
-        rows.append((model.grammar.size, *shares(allows, held, edited_cases(held, model.alphabet)), bits))
+        rows.append(
+            (model.grammar.size, *shares(allows, held, edited_cases(held, model.alphabet)), bits)
+        )
     means = map(statistics.mean, zip(*rows, strict=True))
     return dict(zip(("size", "accepted", "rejected", "bits"), means, strict=True))
 
@@ -40,7 +42,10 @@ def rows(splits):
             levels = [*readings.LEVELS]
             if name == "STRICTNESS":
                 levels[readings.USUAL] = value, 1.0
-            with mock.patch.object(module, name, value), mock.patch.object(readings, "LEVELS", levels):
+            with (
+                mock.patch.object(module, name, value),
+                mock.patch.object(readings, "LEVELS", levels),
+            ):
                 yield {"constant": f"{name} = {value}", **results(splits)}
 
 

@@ -197,7 +197,7 @@ def _fill(
     hanging = first_wait[: goals + 1], wait_goal[:waits], wait_weight[:waits]
     return found, (first_goal, goal_node[:goals]), hanging, reached, foreseen, full
 
-# %% ../../nbs/grammar/07_inside.ipynb #060979de
+# %% ../../nbs/grammar/07_inside.ipynb #023d5079
 FIRST_ROOM = 2**21
 
 
@@ -232,12 +232,14 @@ class Cells:
         spans = (n + 1) * (n + 2) // 2
         rooms = [min(most, FIRST_ROOM) for most in ((n + 1) * nodes, spans * rules, spans * nodes)]
         while True:
-            result = _fill(*grammar, tuple(text), (*settings, *rooms))
-            items, goals, waits, reached, (size, work), full = result
+            found = _fill(*grammar, tuple(text), (*settings, *rooms))
+            items, goals, waits, reached, (size, work), full = found
             if not full:
                 break
             used = len(goals[1]) + nodes, len(waits[1]) + rules, len(items[1]) + nodes
-            rooms = [max(2 * room, 8 * count) for room, count in zip(rooms, used, strict=True)]
+            del found, items, goals, waits
+            growth = min(8, 1.1 * CHART_SIZE.most / (used[0] + sum(used)))
+            rooms = [int(max(1.5 * r, growth * u)) for r, u in zip(rooms, used, strict=True)]
         subject = f"The chart of {n:,} symbols"
         CHART_SIZE.check(size, subject)
         CHART_WORK.check(work, subject)

@@ -35,7 +35,7 @@ PLANTED = {
     "a loop round strands": "s(ab & c & de)+{~2.5}t",
     "a marked loop round strands": "s(m(a(b|c) & de))+{~2}t",
     "a counted repeat": "a b+{~10±1.5} (c|d) e{3} f",
-    "one step in two places": "a(bxc | dexh) & f g?",
+    "one step in two places": "a x (b|c) d x e & f g?",
     "a loop with a separator": "s ab(r ab)*{~1} t",
 }
 

@@ -84,7 +84,7 @@ def test_outside_the_grammar(model, text, position, symbol, expected):
 
 
 def test_no_prediction_after_an_impossible_prefix(model):
-    with pytest.raises(ag.InputError, match="position 1"):
+    with pytest.raises(ag.InputError, match="Event 2"):
         model.predict_next(["door", "door"])
 
 

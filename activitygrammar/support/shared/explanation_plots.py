@@ -27,7 +27,7 @@ from activitygrammar.support.drawing.style import (
 )
 from .deviations import Slot, around_fault
 
-# %% ../../../nbs/support/shared/05_explanation_plots.ipynb #f478d9da
+# %% ../../../nbs/support/shared/05_explanation_plots.ipynb #283daca1
 MARKERS = {"step": "o", "noise": ".", "inserted": "v", "repeated": "P", "substituted": "D"}
 MARKERS |= {"moved": "s", "due": "s", "missing": "^", "to come": ">", "unexpected": "X"}
 ROOM = 60
@@ -86,7 +86,8 @@ class _Picture:
 
     def _write(self, ax: Axes) -> None:
         "Write the events' numbers and the names, on end if they would collide."
-        letters = ax.get_window_extent().width / ax.figure.dpi / (len(self.slots) + 0.2) / INCHES
+        room = ax.figure if len(ax.figure.axes) == 1 else ax  # a lone plot fills its figure
+        letters = room.get_window_extent().width / ax.figure.dpi / (len(self.slots) + 0.2) / INCHES
         for x, position in self.events.items():
             role, number = self.slots[x].role, str(position + 1)
             if len(number) < letters or role not in ("step", "noise"):

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import activitygrammar as ag
 from activitygrammar import patchwork
 from activitygrammar.patchwork import ANY, BORDER, PictureGrammar, PictureRule, Region, Scene
+from activitygrammar.patchwork.images.context import STEPS, kinds
 from activitygrammar.patchwork.images.graph import scene_of
 from activitygrammar.patchwork.parsing.monte_carlo import fuse
 from activitygrammar.patchwork.parsing.network import plain_search
@@ -144,9 +145,17 @@ def test_the_context_score_is_the_formula(model, new_farms):
         - 0.75 * context.rarity * math.log2(context.prior[label])
         for i, label in enumerate(labelling)
     )
-    for i, j, length, kind in zip(shared.own, shared.other, shared.length, field.kind, strict=True):
-        share = length / shared.length[shared.own == i].sum()
-        score += 0.75 * share * context.affinity[kind, labelling[i], labelling[j]]
+    grades, ways = kinds(sight.patches, context.cuts, upright=len(context.direction) > STEPS)
+    for i, j, length, grade, way in zip(
+        shared.own, shared.other, shared.length, grades, ways, strict=True
+    ):
+        share, a, b = length / shared.length[shared.own == i].sum(), labelling[i], labelling[j]
+        terms = (
+            context.neighbour[a, b],
+            context.contrast[grade] * (a == b),
+            context.direction[way, a, b],
+        )
+        score += 0.75 * share * np.dot(context.strengths, terms)
     puzzle = field.puzzle(model.classes)
     assert math.isclose(puzzle.bits(labelling), -score)
 

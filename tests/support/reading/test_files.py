@@ -87,7 +87,7 @@ def test_text_files(read, text, expected):
         ("0 9 a\n10 19 b\n20 2", "line 3"),
         ("who,what\n1,a\n1,b\n2,a\n", "'who', 'what'"),
         ("case activity\n1 a\n1 b\n", "CSV"),
-        (" ".join(map(str, range(1001))), "limit is 1,000"),
+        (" ".join(map(str, range(10_001))), "limit is 10,000"),
     ],
 )
 def test_text_that_is_not_guessed_at(read, text, message):
