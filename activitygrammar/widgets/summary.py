@@ -29,7 +29,7 @@ from ..uses import waits
 from ..uses.timeline import Timeline, length_text
 from .typical import typical_cases
 
-# %% ../../nbs/widgets/05b_summary.ipynb #ba88b3a2
+# %% ../../nbs/widgets/05b_summary.ipynb #d5965d26
 def _step(symbol: object) -> str:
     return f"<i>{escape(label(symbol, 60))}</i>"
 
@@ -69,6 +69,9 @@ def usual_course(model: Model) -> str:
     again = [_step(s) for s in course if model.occurrences[s] >= 1.5 * having[s]]
     others = sorted((-n, s) for s, n in having.items() if s not in course and n >= model.cases / 10)
     also = [f"{_step(s)} ({percent(-n / model.cases)})" for n, s in others]
+    last = groups[0].steps[-1]
+    if last != course[-1] and 2 * pairs[last, None] >= model.cases:
+        course.append(last)
     text = f"<b>{opening} {_chain(course)}. "
     if 0.5 <= least < 1:
         text += f"Each of these steps is in at least {int(100 * least)}% of cases. "
