@@ -123,7 +123,7 @@ def print_json(value: Any) -> None:
     "Print `value` as JSON, in ASCII so that every console and pipe carries it unchanged."
     click.echo(json.dumps(plain(value), indent=2))
 
-# %% ../../../nbs/support/cli/00_shared.ipynb #3da3aa78
+# %% ../../../nbs/support/cli/00_shared.ipynb #693e09de
 @contextmanager
 def compiling_noted() -> Iterator[None]:
     "Say so, once, if a kernel has to be compiled within the block."
@@ -135,9 +135,7 @@ def compiling_noted() -> Iterator[None]:
         def on_start(self, event: object) -> None:
             if not self.given:
                 self.given = True
-                note(
-                    "Compiling kernels for this machine. They are kept for the next run, if possible."
-                )
+                note("Compiling kernels for this machine. They are kept for later runs.")
 
         def on_end(self, event: object) -> None:
             "Nothing to say."

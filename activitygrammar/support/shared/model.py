@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Scorer', 'Predictor', 'score_table', 'Model', 'side_of', 'pack', 'unpack', 'restore_tables']
 
-# %% ../../../nbs/support/shared/04_model.ipynb #487fcbc9
+# %% ../../../nbs/support/shared/04_model.ipynb #649f04c8
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
@@ -13,12 +13,13 @@ from functools import cached_property
 from html import escape
 from itertools import compress, pairwise
 from numbers import Integral
-from typing import Any, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 import numpy as np
 import pandas as pd
 
 from ...grammar.grammar import Grammar
+from ...grammar.pictures.pairs import Pairs, count_pairs, song_like
 from ...grammar.symbols import Mark, Symbols, as_symbols, printable
 from ..base.arrays import Floats
 from ..base.errors import InputError, check_count
@@ -28,6 +29,9 @@ from .corpus import Cases, Census, Corpus
 from .deviations import Deviation
 from .explanation import Explanation
 from .search import Ledger, Search, Subset
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 # %% ../../../nbs/support/shared/04_model.ipynb #e7db7277
 class Scorer(Protocol):
@@ -70,7 +74,7 @@ def _candidates(search: Search, splits: Iterable[tuple[float, float]]) -> pd.Dat
     table.insert(0, "size", sizes)
     return table
 
-# %% ../../../nbs/support/shared/04_model.ipynb #96428cba
+# %% ../../../nbs/support/shared/04_model.ipynb #9a39cfdb
 class Model(ABC):
     "What was learned from a log: its noise, a grammar, and a probability for each sequence."
 
@@ -257,6 +261,27 @@ class Model(ABC):
 
         export(self.grammar, path)
 
+    @cached_property
+    def pairs(self) -> Pairs:
+        "How often each step directly follows each. None is the start or the end of a case."
+        return count_pairs(self.corpus.variants, self.corpus.counts, self.noise)
+
+    def plot(self, ax: "Axes | None" = None, kind: str | None = None) -> "Axes":
+        """Draw the whole activity, as a "map" or as "transitions".
+
+        By default, long cases that cycle through a few steps, as songs do, get the transitions.
+        """
+        from activitygrammar.grammar.pictures.grammar_pictures import process_map
+        from activitygrammar.grammar.pictures.railroad import draw
+        from activitygrammar.grammar.pictures.transitions import Transitions
+
+        if kind not in (None, "map", "transitions"):
+            raise InputError(f"kind must be 'map' or 'transitions', not {kind!r:.60}.")
+        counted = isinstance(self.census, Corpus) or "pairs" in vars(self)  # not in format 1
+        if kind == "transitions" or (kind is None and counted and song_like(self.pairs)):
+            return Transitions(self.pairs).draw(ax)
+        return draw(process_map(self.grammar, self.noise), ax)
+
     def __str__(self) -> str:
         return _as_text(self)
 
@@ -310,7 +335,7 @@ def _candidate_table(model: Model) -> pd.DataFrame:
     columns = ["", "size", "grammar bits", "data bits", "total bits", "informative"]
     return pd.DataFrame(rows, columns=columns)
 
-# %% ../../../nbs/support/shared/04_model.ipynb #0f6d2080
+# %% ../../../nbs/support/shared/04_model.ipynb #2f82fa52
 _CANDIDATES = "Candidates: the best subset of each size, as changes to the row above (* this model)"
 
 
@@ -341,13 +366,20 @@ def _as_text(model: Model) -> str:
     return "\n\n".join(sections)
 
 
+def _picture(model: Model) -> str:
+    from activitygrammar.grammar.pictures.grammar_pictures import grammar_html
+
+    note = model.grammar.comment
+    return grammar_html(model.grammar, model.noise) + f"<p>{escape(note)}</p>" * bool(note)
+
+
 def _as_html(model: Model) -> str:
     def folded(title: str, table: pd.DataFrame) -> str:
         body = table.to_html(index=False, border=0, float_format="{:,.1f}".format)
         opened = " open" if len(table) <= 12 else ""
         return f"<details{opened}><summary>{title}</summary>{body}</details>"
 
-    grammar = model.grammar._repr_html_()
+    grammar = _picture(model)
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><p>A {_headline(model)}</p>'
         f"<p><b>Noise:</b> {escape(_listed(model.noise))}<br>"
@@ -358,7 +390,7 @@ def _as_html(model: Model) -> str:
         + "</div>"
     )
 
-# %% ../../../nbs/support/shared/04_model.ipynb #c1c6e0a7
+# %% ../../../nbs/support/shared/04_model.ipynb #b3d771c7
 def pack(model: Model, meta: Mapping[str, Any], arrays: Mapping[str, Any], cases: bool) -> Stored:
     "What all models share, with the method's own `meta` and `arrays`, and perhaps the `cases`."
     search = model.search
@@ -385,12 +417,14 @@ def pack(model: Model, meta: Mapping[str, Any], arrays: Mapping[str, Any], cases
         }
     else:
         shared_meta["evidence"] = list(model.evidence.values())
+        if isinstance(model.census, Corpus) or "pairs" in vars(model):
+            shared_meta["pairs"] = [[*pair, count] for pair, count in model.pairs.items()]
         shared_meta["candidates"] = (
             model.candidates[["grammar_bits", "data_bits"]].to_numpy().tolist()
         )
     return Stored(model.method, {**shared_meta, **meta}, {**shared_arrays, **arrays})
 
-# %% ../../../nbs/support/shared/04_model.ipynb #33078cf2
+# %% ../../../nbs/support/shared/04_model.ipynb #c34be4b5
 def unpack(stored: Stored) -> tuple[Corpus | Census, Search, Subset, Subset]:
     "The arguments of `Model`, checked. A damaged file raises a `ValueError` or a `LookupError`."
     meta, arrays, how = stored.meta, stored.arrays, stored.meta["search"]
@@ -414,6 +448,11 @@ def unpack(stored: Stored) -> tuple[Corpus | Census, Search, Subset, Subset]:
 
 def restore_tables(model: Model, meta: Mapping[str, Any]) -> None:
     "Give `model` the tables that it could not work out without its cases."
+    if "pairs" in meta:
+        model.pairs = {(before, after): int(count) for before, after, count in meta["pairs"]}
+        steps = {step for pair in model.pairs for step in pair}
+        if not steps <= {None, *model.alphabet} or min(model.pairs.values()) < 1:
+            raise ValueError("its pairs do not fit its alphabet")
     if "evidence" in meta:
         model.evidence = dict(zip(model.alphabet, map(float, meta["evidence"]), strict=True))
         model.candidates = _candidates(model.search, meta["candidates"])
