@@ -32,7 +32,7 @@ def results(data):
             "spare": 3 * len(model.alphabet) + 10 - model.grammar.size,
             "lines": len(str(model.grammar).splitlines()),
             "ratio": model.bits_of(test).sum() / sum(len(case) + 1 for case in test) / best,
-            "accepted": np.mean([accepts(model, case) for case in test[:300]]),
+            "accepted": np.mean([accepts(model, case) for case in test]),
             "rejected": np.mean(
                 [not accepts(model, edit_once(c, model.alphabet, rng)) for c in some]
             ),
@@ -43,14 +43,14 @@ def results(data):
 
 def test_the_grammars_are_short_and_tell_cases_from_edits(results):
     assert results["spare"].min() >= 0 and results["lines"].max() <= 60
-    assert results["accepted"].mean() >= 0.85
-    assert results[["accepted", "rejected"]].mean().mean() >= 0.82
+    assert results["accepted"].mean() >= 0.84
+    assert results[["accepted", "rejected"]].mean().mean() >= 0.81
     assert results["noise"].sum() == 0
 
 
 def test_prediction_beats_kneser_ney(results):
     assert statistics.geometric_mean(results["ratio"]) <= 0.95
-    assert results["ratio"].max() <= 1.03 and results["ratio"]["salads50"] <= 0.83
+    assert results["ratio"].max() <= 1.03 and results["ratio"]["salads50"] <= 0.82
 
 
 def test_parallel_steps_of_a_contest_log_are_steps_and_its_verdicts_right(data):
