@@ -115,7 +115,7 @@ def rebuilt(block: Block, parts: Iterable[Block], kind: int | None = None) -> Bl
     "`block` with other `parts`, or of another `kind`."
     return repeated(join(block.kind if kind is None else kind, parts), block.least, block.most)
 
-# %% ../../nbs/learner/06_blocks.ipynb #d42b6674
+# %% ../../nbs/learner/06_blocks.ipynb #67b68a2f
 Path: TypeAlias = tuple[int, ...]
 
 
@@ -152,9 +152,22 @@ def uses_of(block: Block) -> Counter[Block]:
     return uses
 
 
+@lru_cache(1 << 14)
+def _written(block: Block) -> tuple[int, frozenset[Block]]:
+    "The size of `block`, and the blocks of several parts in it. Parts that share none just add up."
+    if block.kind == STEP:
+        return 1, frozenset()
+    size, inside, apart = 0, frozenset([once(block)]), True
+    for own, blocks in map(_written, block.parts):
+        size, inside, apart = size + own, inside | blocks, apart and inside.isdisjoint(blocks)
+    if not apart:
+        size = sum(n for part, n in uses_of(block).items() if part.kind == STEP or n > 1)
+    return size, inside
+
+
 def size_of(block: Block) -> int:
     "The steps and names that it takes to write `block`."
-    return sum(n for part, n in uses_of(block).items() if part.kind == STEP or n > 1)
+    return _written(block)[0]
 
 # %% ../../nbs/learner/06_blocks.ipynb #e077ebcb
 def body_of(block: Block, alphabet: Symbols, inner: Callable[[Block], Body]) -> Body:

@@ -6,7 +6,7 @@
 __all__ = ['RESTARTS', 'SPLITS_TRIED', 'DEEPEST', 'BRANCHES_TRIED', 'FOLDS_TRIED', 'TURNS', 'PRICE_A_CASE', 'Loop', 'Fit',
            'planted', 'split', 'may_loop', 'Grower', 'price_of', 'read']
 
-# %% ../../nbs/learner/08_growth.ipynb #6f51a056
+# %% ../../nbs/learner/08_growth.ipynb #cab4cf07
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,7 +14,6 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 
 from activitygrammar.learner.blocks import (
     CHOICE,
@@ -35,7 +34,7 @@ from activitygrammar.learner.rounds import (
     renumbered,
     repeat_bits,
 )
-from .strands import SEEDLING, SWITCH, arrange, leaf_bits, rows_of
+from .strands import SEEDLING, SWITCH, arrange, kernel, leaf_bits, rows_of
 from ..support.base.arrays import Bools, Floats, Ints
 
 # %% ../../nbs/learner/08_growth.ipynb #72cadca3
@@ -106,33 +105,31 @@ def planted(stream: Ints, price: float, seed: int) -> Fit:
         fits.append(Fit.of(stream, order.argsort()[labels], tuple(symbols[order].tolist()), price))
     return min(fits, key=lambda fit: fit.bits)
 
-# %% ../../nbs/learner/08_growth.ipynb #a06dc409
+# %% ../../nbs/learner/08_growth.ipynb #9e6d3d85
 SPLITS_TRIED = 5
 
 
-@njit(cache=True, nogil=True)
-def _surroundings(labels: Ints, size: int, leaf: int) -> Floats:
+@kernel
+def _surroundings(labels: Ints, leaf: int, last_seen: Ints, features: Floats) -> None:
     "For each event of `leaf`, the leaves that come earlier, later, just before and just after."
-    features = np.zeros(((labels == leaf).sum(), 4 * size), np.float32)
+    size, case = len(last_seen), 0
     for later in range(2):
-        seen, row = np.zeros(size, np.float32), later * (len(features) - 1)
+        row, case = later * (len(features) - 1), case + 1
         for t in range(len(labels)):
             i = len(labels) - 1 - t if later else t
             if labels[i] == leaf:
                 for other in range(size):
-                    features[row, later * size + other] = seen[other]
+                    features[row, later * size + other] = last_seen[other] == case
                 features[row, (2 + later) * size + labels[i - 1 + 2 * later]] = 1
                 row += 1 - 2 * later
-            if labels[i]:
-                seen[labels[i]] = 1
-            else:
-                seen[:] = 0
-    return features
+            last_seen[labels[i]] = case
+            case += labels[i] == 0
 
 
 def _halves(fit: Fit, leaf: int) -> Iterator[Ints]:
     size, events = len(fit.leaves), np.flatnonzero(fit.labels == leaf)
-    features = _surroundings(fit.labels, size, leaf)
+    features = np.zeros((len(events), 4 * size), np.float32)
+    _surroundings(fit.labels, leaf, np.zeros(size, np.int64), features)
     features = np.hstack([features, np.maximum(features[:, :size], features[:, size : 2 * size])])
     sums = features.sum(axis=0, dtype=float)
     shared = features.T @ features[:, : 2 * size] - np.outer(sums, sums[: 2 * size]) / len(events)
@@ -169,14 +166,14 @@ def split(fit: Fit) -> Fit:
         fit = min([fit, *trials], key=lambda trial: trial.bits)
     return Fit.of(fit.stream, fit.labels, fit.leaves, fit.price, fit.children)
 
-# %% ../../nbs/learner/08_growth.ipynb #4ae6e119
+# %% ../../nbs/learner/08_growth.ipynb #ef30ab7c
 DEEPEST, BRANCHES_TRIED, FOLDS_TRIED, TURNS = 3, 16, 3, 4
 
 
 def may_loop(stream: Ints, price: float) -> bool:
     "Do the symbols of `stream` come back often enough, and hardly any common one never?"
     size, starts = stream.max() + 1, np.flatnonzero(stream[1:] != stream[:-1]) + 1
-    pairs = np.unique(np.cumsum(stream == 0)[starts] * size + stream[starts])
+    pairs = np.flatnonzero(np.bincount(np.cumsum(stream == 0)[starts] * size + stream[starts]))
     runs, cases = (
         np.bincount(symbols, minlength=size)[1:] for symbols in (stream[starts], pairs % size)
     )

@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['FADING', 'HEDGE', 'RETURN', 'MOST_CLASSES', 'FITTED_CELLS', 'CHUNK', 'FLOOR', 'DOUBTED', 'FOLDS', 'Past', 'Predictor']
 
-# %% ../../nbs/learner/17_predictor.ipynb #c5322e98
+# %% ../../nbs/learner/17_predictor.ipynb #a904002f
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -19,15 +20,16 @@ from ..grammar.symbols import END, UNKNOWN, Mark, Symbols, as_symbols
 from .guide import Guide, guide_for
 from .habits import Habits
 from .logs import Log, stream_of
+from .strands import kernel
 from .suffixes import DEPTH, OPINIONS, Suffixes, opinions, tally
 from .weighing import Cues, Weights, fit_weights
 from ..support.base.arrays import Floats, Ints
 
-# %% ../../nbs/learner/17_predictor.ipynb #2ba2b736
+# %% ../../nbs/learner/17_predictor.ipynb #9bcd63c1
 FADING = 0.7
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _remember(events: Ints, memory: Floats, out: Floats, done: Floats) -> None:
     "Write the memory before each event, and bring `memory` up to date."
     classes = memory.shape[1]
@@ -45,7 +47,8 @@ def _remember(events: Ints, memory: Floats, out: Floats, done: Floats) -> None:
         out[t, 0] = 1  # the end is never remembered, so its place holds the constant
         memory[0, min(event, classes - 1)] = memory[1, min(event, classes - 1)] = 1
         if event == 0:
-            memory[:] = 0
+            for symbol in range(classes):
+                memory[0, symbol] = memory[1, symbol] = 0
 
 # %% ../../nbs/learner/17_predictor.ipynb #27681023
 HEDGE, RETURN = 0.05, 0.05
@@ -60,7 +63,7 @@ def _hedged(events: Ints, weighed: Floats, plain: Floats, hedge: float) -> tuple
         hedge = (1 - RETURN) * hedge * plain[t] / chances[t] + RETURN * HEDGE if event else HEDGE
     return chances, hedge
 
-# %% ../../nbs/learner/17_predictor.ipynb #5a72c90f
+# %% ../../nbs/learner/17_predictor.ipynb #1f9da917
 MOST_CLASSES, FITTED_CELLS, CHUNK = 102, 1_200_000, 2048
 FLOOR, DOUBTED, FOLDS = 0.001, 6, 8
 
@@ -74,19 +77,16 @@ class Past(NamedTuple):
     hedge: float
 
 
-@njit(cache=True, nogil=True)
 def _held_out(tree: Suffixes, stream: Ints, ones: Ints, row: Floats, out: Floats) -> None:
-    gaps, minus, within = np.flatnonzero(stream == 0), -ones, np.empty(len(stream))
-    for i in range(len(gaps)):
-        low, high = gaps[i] + 1, gaps[i + 1] + 1 if i + 1 < len(gaps) else len(stream)
+    firsts, minus, within = (np.flatnonzero(stream == 0) + 1).tolist(), -ones, np.empty(200)
+    for low, high in pairwise([*firsts, len(stream)]):
         for start in range(low, high, 200):  # a long case is left out a piece at a time
             end = min(start + 200, high)
             piece = np.empty((len(out), end - start, out.shape[2]), np.float32)
             tally(tree, stream, minus, start, end)
             opinions(tree, stream, start, row, piece, within)
             tally(tree, stream, ones, start, end)
-            for k, t, symbol in np.ndindex(piece.shape):
-                out[k, start - 1 + t, symbol] = piece[k, t, symbol]
+            out[:, start - 1 : end - 1] = piece
 
 
 def _event_weights(part: Log, log: Log, running: Mapping[Symbols, int]) -> Floats:

@@ -4,10 +4,10 @@
 
 # %% auto #0
 __all__ = ['PRICES', 'TOLERANCES', 'STRICTNESS', 'STRICT', 'CAUTION', 'LEVELS', 'USUAL', 'FEW_CASES', 'BOLD_STARTS', 'REACH',
-           'GOOD_ENOUGH', 'MARGIN', 'MOST_STEPS', 'LONGEST_CASE', 'GROWN_EVENTS', 'TRIED_EVENTS', 'Readings',
-           'refitted']
+           'GOOD_ENOUGH', 'MARGIN', 'MOST_STEPS', 'LONGEST_CASE', 'GROWN_EVENTS', 'TRIED_EVENTS', 'THREADED_CELLS',
+           'Readings', 'refitted']
 
-# %% ../../nbs/learner/13_readings.ipynb #5ceb80da
+# %% ../../nbs/learner/13_readings.ipynb #3a7a0c8a
 from functools import cached_property
 
 import numpy as np
@@ -31,9 +31,11 @@ from .polish import cut_short, held_out, polish
 from .rounds import only
 from .slips import without_slips
 from .trials import Taste, Trial, Verdict
+from ..support.base.arrays import Ints
 from ..support.base.errors import InputError
+from ..support.base.parallel import Workers
 
-# %% ../../nbs/learner/13_readings.ipynb #63bc0f16
+# %% ../../nbs/learner/13_readings.ipynb #4ee86949
 PRICES, TOLERANCES = (1, 5), (0, 0.01, 0.04, 0.15)
 STRICTNESS, STRICT, CAUTION = 0.6, 2.0, 3
 LEVELS = (
@@ -46,6 +48,13 @@ LEVELS = (
 USUAL, FEW_CASES = 2, (8, 200)
 BOLD_STARTS, REACH, GOOD_ENOUGH, MARGIN = 3, 0.5, -0.15, 0.02
 MOST_STEPS, LONGEST_CASE, GROWN_EVENTS, TRIED_EVENTS = 100, 4000, 12_000, 20_000
+
+
+THREADED_CELLS = 100_000  # events times symbols, above which each price gets a core
+
+
+def _grown(stream: Ints, grower: Grower) -> list[Block]:
+    return [read(fit, tolerance) for fit in grower.stages(stream) for tolerance in TOLERANCES]
 
 
 class Readings:
@@ -72,8 +81,11 @@ class Readings:
         growers = [
             Grower(dearer * price_of(stream), self.seed) for dearer in PRICES if len(stream) > 1
         ]
-        fits = [fit for grower in growers for fit in grower.stages(stream)]
-        blocks: list[Block] = [read(fit, tolerance) for fit in fits for tolerance in TOLERANCES]
+        if len(stream) * len(self.log.alphabet) > THREADED_CELLS:
+            grown = Workers(stream).map(_grown, growers)
+        else:
+            grown = [_grown(stream, grower) for grower in growers]
+        blocks = [block for own in grown for block in own]
         anything = join(CHOICE, map(step, range(1, len(self.log.alphabet) + 1)))
         blocks += [*map(cut_short, blocks), repeated(anything, 1, MANY)]
         if () in self.log.weights:

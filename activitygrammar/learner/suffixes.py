@@ -5,15 +5,16 @@
 # %% auto #0
 __all__ = ['DEPTH', 'OPINIONS', 'Suffixes', 'tally', 'opinions']
 
-# %% ../../nbs/learner/14_suffixes.ipynb #61b64047
+# %% ../../nbs/learner/14_suffixes.ipynb #46d964ad
 from typing import NamedTuple, Self
 
 import numpy as np
 from numba import njit
 
+from .strands import inner
 from ..support.base.arrays import Floats, Ints
 
-# %% ../../nbs/learner/14_suffixes.ipynb #50dfe644
+# %% ../../nbs/learner/14_suffixes.ipynb #e4258ac6
 DEPTH = 10
 
 
@@ -35,7 +36,8 @@ class Suffixes(NamedTuple):
         at = np.flatnonzero(weights)
         node, keys, cells = np.zeros_like(at), [np.array([-1])], []
         for depth in range(1, DEPTH + 2):
-            cells.append(np.unique(node * size + stream[at]))
+            # Asked for counts, `unique` sorts, which here is far quicker than its hashing.
+            cells.append(np.unique(node * size + stream[at], return_counts=True)[0])
             if depth > 1:  # nothing lies behind the start of a case
                 at, node = at[(going := stream[at - depth + 1] > 0)], node[going]
             found, node = np.unique(node * size + stream[at - depth], return_inverse=True)
@@ -64,8 +66,8 @@ class Suffixes(NamedTuple):
             and self.symbol.max() < size
         )
 
-# %% ../../nbs/learner/14_suffixes.ipynb #7a06a9c1
-@njit(cache=True, nogil=True)
+# %% ../../nbs/learner/14_suffixes.ipynb #e09fc51a
+@inner
 def _find(values: Ints, low: int, high: int, wanted: int) -> int:
     end = high
     while low < high:
@@ -74,7 +76,7 @@ def _find(values: Ints, low: int, high: int, wanted: int) -> int:
     return low if low < end and values[low] == wanted else -1
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _contexts(tree: Suffixes, stream: Ints, at: int, path: Ints) -> int:
     "Fill `path` with the contexts before `stream[at]`, shortest first, and return their number."
     depth = 1
@@ -104,7 +106,7 @@ def tally(tree: Suffixes, stream: Ints, weights: Ints, start: int, end: int) -> 
                 tree.times[cell] += change
                 change = int(tree.times[cell] > 0) - int(was > 0)
 
-# %% ../../nbs/learner/14_suffixes.ipynb #926466e1
+# %% ../../nbs/learner/14_suffixes.ipynb #094596a5
 OPINIONS = (1, 3, DEPTH)
 
 
@@ -116,7 +118,9 @@ def opinions(
     path, classes = np.zeros(DEPTH + 1, np.int64), out.shape[2]
     for t in range(out.shape[1]):
         found, opinion = _contexts(tree, stream, start + t, path), 0
-        row[:] = 1 / len(row)
+        scale = 1.0  # what `row` has yet to be multiplied by
+        for symbol in range(len(row)):
+            row[symbol] = 1 / len(row)
         for depth in range(DEPTH + 1):
             node = path[min(depth, found - 1)]
             if depth < found and tree.uses[node] > min(depth, 1):
@@ -125,17 +129,19 @@ def opinions(
                 for cell in range(low, high):
                     total += tree.times[cell]
                     taken += discount * min(tree.times[cell], 1.3)
-                for symbol in range(len(row)):
-                    row[symbol] *= taken / total
+                scale *= taken / total
+                unit = 1 / (total * scale)
                 for cell in range(low, high):
                     kept = tree.times[cell] - discount * min(tree.times[cell], 1.3)
-                    row[tree.symbol[cell]] += kept / total
+                    row[tree.symbol[cell]] += kept * unit
             if depth == OPINIONS[opinion]:
+                for symbol in range(len(row)):
+                    row[symbol] *= scale
                 for symbol in range(classes):
                     out[opinion, t, symbol] = row[symbol]
                 for symbol in range(classes, len(row)):
                     out[opinion, t, classes - 1] += row[symbol]
-                opinion += 1
+                opinion, scale = opinion + 1, 1.0
         event = stream[start + t]
         within[t] = (
             row[event] / out[-1, t, classes - 1]

@@ -5,12 +5,11 @@
 # %% auto #0
 __all__ = ['OWN_CUES', 'PENALTY', 'DIFFERENCE_PENALTY', 'STEPS', 'Cues', 'Weights', 'fit_weights']
 
-# %% ../../nbs/learner/16_weighing.ipynb #79c2e3ac
+# %% ../../nbs/learner/16_weighing.ipynb #74faf623
 from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.optimize import minimize
 
 from ..support.base.arrays import Floats, Ints
 
@@ -61,13 +60,15 @@ class Weights(NamedTuple):
             a.shape == b.shape and a.dtype == b.dtype and abs(a).max() < 1e4 for a, b in pairs
         )
 
-# %% ../../nbs/learner/16_weighing.ipynb #9f43a330
+# %% ../../nbs/learner/16_weighing.ipynb #31bbd3f3
 PENALTY, DIFFERENCE_PENALTY, STEPS = 1.0, 30.0, 30
 
 
 def _descend(
     loss: Callable[[Floats], tuple[float, Floats]], start: Floats, curvature: Floats
 ) -> Floats:
+    from scipy.optimize import minimize  # slow to load, and only learning needs it
+
     scale = 1 / np.sqrt(curvature)
 
     def scaled(point: Floats) -> tuple[float, Floats]:
