@@ -5,16 +5,25 @@
 # %% auto #0
 __all__ = ['Move', 'Plan', 'plan_of', 'moves_of', 'table_of']
 
-# %% ../../nbs/learner/09_agenda.ipynb #195d091f
+# %% ../../nbs/learner/09_agenda.ipynb #ea899153
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from .blocks import CHOICE, MANY, PARALLEL, SEQUENCE, STEP, Block, once
+from activitygrammar.learner.blocks import (
+    CHOICE,
+    MANY,
+    PARALLEL,
+    SEQUENCE,
+    STEP,
+    Block,
+    once,
+    symbols_of,
+)
 from ..support.base.arrays import Ints
 
-# %% ../../nbs/learner/09_agenda.ipynb #8e37fbdf
+# %% ../../nbs/learner/09_agenda.ipynb #b669d1ee
 Move: TypeAlias = tuple[int, int, int, int]  # the symbol, and the entries begun, closed and opened
 
 
@@ -23,8 +32,10 @@ class Plan(NamedTuple):
 
     width: int
     musts: int
-    firsts: tuple[tuple[int, int], ...]  # each symbol that can begin it, and what that opens
-    moves: tuple[Move, ...]
+    firsts: tuple[
+        int, ...
+    ]  # the moves that can begin it, with only their symbols and what they open
+    moves: tuple[int, ...]
     may_be_empty: bool
 
 
@@ -37,55 +48,75 @@ def _unrolled(block: Block) -> Block:
     return Block(SEQUENCE, (*[one] * (block.least - 1), last, *spare), 0, min(block.least, 1))
 
 
-def _joined(kind: int, plans: list[Plan]) -> Plan:
+def _joined(kind: int, plans: list[Plan], span: int) -> Plan:
     # Each part's own entries are followed by one for the part itself.
     lows = [0]
     for plan in plans:
         lows.append(lows[-1] + plan.width + (kind != CHOICE))
     entries = [0 if kind == CHOICE else 1 << high - 1 for high in lows[1:]]
     own, musts, firsts, moves, empty = sum(entries), 0, [], [], kind != CHOICE
+    sets = (1 << 3 * span) - 1
     for plan, low, entry in zip(plans, lows, entries, strict=False):
+        rise = (1 << low) - 1  # adding so many times its sets shifts them, and leaves the symbol
         musts |= plan.musts << low | (0 if plan.may_be_empty else entry)
-        moves += [(s, b << low, c << low, o << low) for s, b, c, o in plan.moves]
+        for move in plan.moves:
+            moves.append(move + (move & sets) * rise)
         if kind == SEQUENCE:
-            closed, later = (1 << low) - 1, own & -2 * entry
+            closed, later = rise, own & -2 * entry
         else:
             closed, later = 0 if kind == PARALLEL else (1 << lows[-1]) - 1 & ~own, own ^ entry
-        if entry and (low or kind != SEQUENCE):
-            moves += [(s, entry, closed, opened << low) for s, opened in plan.firsts]
-        if empty or kind != SEQUENCE:
-            firsts += [(s, opened << low | later) for s, opened in plan.firsts]
+        for first in plan.firsts:
+            first += (first & sets) * rise
+            if entry and (low or kind != SEQUENCE):
+                moves.append(first | (entry << span | closed) << span)
+            if empty or kind != SEQUENCE:
+                firsts.append(first | later)
         empty = empty or plan.may_be_empty if kind == CHOICE else empty and plan.may_be_empty
     return Plan(lows[-1], musts, tuple(firsts), tuple(moves), empty)
 
 
-@lru_cache(1 << 12)
-def plan_of(block: Block) -> Plan:
-    "The plan of `block`."
+@lru_cache(1 << 11)
+def plan_of(block: Block, span: int) -> Plan:
+    "The plan of `block`. Its moves are sound only if its width is below `span`."
     if block.least > 1 or 1 < block.most < MANY:
-        return plan_of(_unrolled(block))
+        return plan_of(_unrolled(block), span)
     if block.kind == STEP:
-        width, musts, firsts, moves, empty = Plan(0, 0, ((block.symbol, 0),), (), False)
+        width, musts, firsts, moves, empty = Plan(0, 0, (block.symbol << 3 * span,), (), False)
     else:
-        width, musts, firsts, moves, empty = _joined(block.kind, [*map(plan_of, block.parts)])
+        plans = [plan_of(part, span) for part in block.parts]
+        width, musts, firsts, moves, empty = _joined(block.kind, plans, span)
     if block.most > 1:  # one more entry, for another round, which closes this one
         again, width = 1 << width, width + 1
-        firsts = tuple((symbol, opened | again) for symbol, opened in firsts)
-        moves += tuple((symbol, again, again - 1, opened) for symbol, opened in firsts)
+        firsts = tuple(first | again for first in firsts)
+        moves += tuple(first | (again << span | again - 1) << span for first in firsts)
     return Plan(width, musts, firsts, moves, empty or block.least == 0)
+
+
+def _packed(block: Block) -> tuple[int, list[int]]:
+    "The span, and all moves by symbol, after one that holds the start and the musts."
+    span = 64 * (len(symbols_of(block)) // 24 + 1)  # a guess, which is usually enough
+    while (plan := plan_of(block, span)).width >= span:
+        span = 64 * (plan.width // 64 + 1)
+    start = 1 << plan.width
+    musts = plan.musts | (0 if plan.may_be_empty else start)
+    opening = [first | start << 2 * span for first in plan.firsts]
+    return span, [(start << span | musts) << span, *sorted([*opening, *plan.moves])]
 
 
 def moves_of(block: Block) -> tuple[int, int, list[Move]]:
     "The agenda at the start, the musts, and all moves by symbol."
-    width, musts, firsts, moves, empty = plan_of(block)
-    start = 1 << width
-    opening = [(symbol, start, 0, opened) for symbol, opened in firsts]
-    return start, musts | (0 if empty else start), sorted([*opening, *moves])
+    span, packed = _packed(block)
+    field = (1 << span) - 1
+    (_, start, musts, _), *moves = (
+        (m >> 3 * span, m >> 2 * span & field, m >> span & field, m & field) for m in packed
+    )
+    return start, musts, moves
 
-# %% ../../nbs/learner/09_agenda.ipynb #00576613
+# %% ../../nbs/learner/09_agenda.ipynb #5f1ae013
 def table_of(block: Block) -> tuple[Ints, Ints]:
     "The symbol and three sets of each move. Row 0 holds the start and the musts."
-    start, musts, moves = moves_of(block)
-    rows, words = [(0, start, musts, 0), *moves], start.bit_length() // 64 + 1
-    packed = b"".join([part.to_bytes(8 * words, "little") for row in rows for part in row[1:]])
-    return np.array([row[0] for row in rows]), np.frombuffer(packed, "<i8").reshape(-1, 3, words)
+    span, moves = _packed(block)
+    packed = b"".join([move.to_bytes(span // 2, "little") for move in moves])
+    fields = np.frombuffer(packed, "<i8").reshape(-1, 4, span // 64)
+    words = (moves[0].bit_length() - 2 * span - 1) // 64 + 1
+    return fields[:, 3, 0], fields[:, 2::-1, :words].copy()

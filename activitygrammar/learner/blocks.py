@@ -115,7 +115,7 @@ def rebuilt(block: Block, parts: Iterable[Block], kind: int | None = None) -> Bl
     "`block` with other `parts`, or of another `kind`."
     return repeated(join(block.kind if kind is None else kind, parts), block.least, block.most)
 
-# %% ../../nbs/learner/06_blocks.ipynb #67b68a2f
+# %% ../../nbs/learner/06_blocks.ipynb #09a42795
 Path: TypeAlias = tuple[int, ...]
 
 
@@ -135,7 +135,7 @@ def put(block: Block, path: Path, new: Block) -> Block:
     return rebuilt(block, parts)
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 11)
 def symbols_of(block: Block) -> frozenset[int]:
     "The symbols in `block`."
     own = [block.symbol] if block.kind == STEP else []
@@ -152,7 +152,7 @@ def uses_of(block: Block) -> Counter[Block]:
     return uses
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 11)
 def _written(block: Block) -> tuple[int, frozenset[Block]]:
     "The size of `block`, and the blocks of several parts in it. Parts that share none just add up."
     if block.kind == STEP:

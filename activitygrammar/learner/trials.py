@@ -204,12 +204,12 @@ def _try(
         c, miss, passed = c + 1, first_miss[c + 1], 0
     return True
 
-# %% ../../nbs/learner/10_trials.ipynb #02f76541
+# %% ../../nbs/learner/10_trials.ipynb #6aca82d7
 STEP_BURDEN, COPY_BURDEN, MARK_BURDEN = 0.0005, 0.015, 0.002
 LOOP_MARKS, SHARED_MARKS, LOOPED_STRAND_MARKS = 6, 5, 5
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 11)
 def marks_in(block: Block, looped: bool = False) -> float:
     "The brackets and counts in `block`, with more for what is hard to follow."
     marks, looped = float(block.least != 1) + (block.most != 1), looped or block.most > 1

@@ -5,21 +5,32 @@
 # %% auto #0
 __all__ = ['OWN_CUES', 'PENALTY', 'DIFFERENCE_PENALTY', 'STEPS', 'Cues', 'Weights', 'fit_weights']
 
-# %% ../../nbs/learner/16_weighing.ipynb #74faf623
+# %% ../../nbs/learner/16_weighing.ipynb #e15cc6d0
 from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from .strands import kernel
 from ..support.base.arrays import Floats, Ints
 
-# %% ../../nbs/learner/16_weighing.ipynb #5553f455
+# %% ../../nbs/learner/16_weighing.ipynb #0671225a
 OWN_CUES = 8
 
 
+@kernel
+def _lower(scores: Floats) -> None:
+    for t in range(len(scores)):
+        top = scores[t, 0]
+        for y in range(scores.shape[1]):
+            top = max(top, scores[t, y])
+        for y in range(scores.shape[1]):
+            scores[t, y] = max(scores[t, y] - top, np.float32(-60))  # no chance is ever quite 0
+
+
 def _softmax(scores: Floats) -> Floats:
-    scores -= scores.max(axis=1, keepdims=True)
-    np.exp(np.maximum(scores, -60, out=scores), out=scores)  # no chance is ever quite 0
+    _lower(scores)
+    np.exp(scores, out=scores)
     scores /= scores.sum(axis=1, keepdims=True)
     return scores
 
@@ -60,7 +71,7 @@ class Weights(NamedTuple):
             a.shape == b.shape and a.dtype == b.dtype and abs(a).max() < 1e4 for a, b in pairs
         )
 
-# %% ../../nbs/learner/16_weighing.ipynb #31bbd3f3
+# %% ../../nbs/learner/16_weighing.ipynb #d1897021
 PENALTY, DIFFERENCE_PENALTY, STEPS = 1.0, 30.0, 30
 
 
@@ -93,9 +104,8 @@ def _errors(chances: Floats, outcomes: Ints, counts: Floats) -> tuple[float, Flo
 def _curvatures(cues: Cues, chances: Floats, counts: Floats) -> tuple[Floats, Floats]:
     centred = cues.own - np.einsum("kty,ty->kt", cues.own, chances)[:, :, None]
     weighed = counts[:, None] * chances
-    return (cues.shared**2).T @ (weighed * (1 - chances)), np.einsum(
-        "kty,ty->ky", centred**2, weighed
-    )
+    own = np.einsum("kty,ty->ky", np.square(centred, out=centred), weighed)
+    return (cues.shared**2).T @ (weighed * (1 - chances)), own
 
 
 def _common_weights(cues: Cues, outcomes: Ints, counts: Floats) -> Floats:
