@@ -4,7 +4,7 @@ import itertools
 import time
 
 import numpy as np
-from common import alone, arguments, cases, events, show
+from common import alone, show
 
 import activitygrammar as ag
 
@@ -20,37 +20,30 @@ def wandering(symbols, size, length=20):
 
 
 def measure(log):
-    ag.learn([["warm", "up"]] * 20)
-    start = time.perf_counter()
+    ag.learn(wandering(10, 2000)).bits([])  # loads the kernels
+    clocks = [(time.perf_counter(), time.process_time())]
     model = ag.learn(log)
-    learned = time.perf_counter()
-    for case in log:
-        model.bits(case)
+    clocks.append((time.perf_counter(), time.process_time()))
+    model.bits_of(log)
+    clocks.append((time.perf_counter(), time.process_time()))
+    names = ("learning s", "learning CPU", "scoring s", "scoring CPU")
     return {
         "events": sum(map(len, log)),
-        "symbols": len(model.corpus.alphabet),
+        "symbols": len(model.alphabet),
         "noise found": len(model.noise),
-        "learning s": learned - start,
-        "scoring s": time.perf_counter() - learned,
+        **dict(zip(names, np.diff(clocks, axis=0).ravel().tolist(), strict=True)),
     }
 
 
-def logs(data):
-    real = cases(events(data, "sepsis"))
-    model = ag.learn(real)
-    yield "bpic2012", list(cases(events(data, "bpic2012")).values())
-    for times in (1, 10, 100):
-        yield f"sampled from Sepsis's model, × {times}", model.sample(times * len(real), seed=times)
-    for symbols in (10, 50, 100, 200):
-        yield "random walks", wandering(symbols, 100_000)
-    yield "random walks", wandering(50, 1_000_000)
-    yield "one random walk", wandering(50, 100_000, length=85_000)
+def logs():
+    for symbols, size in ((10, 100_000), (50, 100_000), (200, 100_000), (50, 1_000_000)):
+        yield "random walks", wandering(symbols, size)
 
 
-def table(data):
-    measured = ((name, *alone(measure, log)) for name, log in logs(data))
+def table():
+    measured = ((name, *alone(measure, log)) for name, log in logs())
     return [{"log": name, **row, "peak MB": peak} for name, row, peak in measured]
 
 
 if __name__ == "__main__":
-    show("Growth", table(arguments(__doc__).parse_args().data), 1)
+    show("Growth", table(), 1)

@@ -40,7 +40,7 @@ if __name__ == "__main__":
     )
     for area in options.only:
         if area == "growth":
-            show("growth", growth.table(options.data), 1)
+            show("growth", growth.table(), 1)
         else:
             rows, peak = alone(rows_of, area, options.data)
             show(area, [described(row, peak) for row in rows])

@@ -187,7 +187,7 @@ def edits_of(block: Block, faults: list[Case]) -> list[Block]:
         edits += [*_strand_edits(block), *_pairings(block)]
     return [edit for edit in dict.fromkeys(edits) if edit != block]
 
-# %% ../../nbs/learner/11_polish.ipynb #7e973c34
+# %% ../../nbs/learner/11_polish.ipynb #c6bafa34
 SWEEPS, FAULTS, HARM = 8, 8, 0.003
 
 
@@ -199,7 +199,9 @@ def polish(trial: Trial, draft: Verdict, taste: Taste, sweeps: int = SWEEPS) -> 
     def tried(path: Path, edit: Block) -> tuple[float, Verdict]:
         if (block := put(best.block, path, edit)) in (NOTHING, best.block):
             return -1, best
-        slack = max(burden - trial.burden(block, taste), 0) + 0.005
+        if (own := trial.burden(block, taste)) + merit > 2 * HARM:
+            return -1, best  # harmful, even if its fit were perfect
+        slack = max(burden - own, 0) + 0.005
         verdict = trial.verdict(block, best, taste.strictness, slack)
         return round(trial.merit(verdict, taste) - merit, 9), verdict
 
