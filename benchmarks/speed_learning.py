@@ -110,7 +110,7 @@ def compared(data, versions, small):
         times = job(name)
         yield beside_release(f"learning {name}", times)
         yield row(f"learning {name}", times[0], "Ebi", timed(mining(real(data, name))))
-    command("report", small)
+    command("report", small, "-o", "small.html")
     yield beside_release("`report` on Sepsis", command("report", data / "sequences" / "sepsis.csv"))
     for name in ("200 tiny classes", "1,000 symbols in 40,000 events"):
         yield beside_release(f"learning {name}", job(name))

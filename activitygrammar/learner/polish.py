@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['SWEEPS', 'FAULTS', 'HARM', 'beginning', 'cut_short', 'edits_of', 'polish', 'held_out']
 
-# %% ../../nbs/learner/11_polish.ipynb #39ba11fa
+# %% ../../nbs/learner/11_polish.ipynb #a70a0e9f
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from itertools import permutations
 
 from activitygrammar.learner.blocks import (
@@ -187,7 +188,7 @@ def edits_of(block: Block, faults: list[Case]) -> list[Block]:
         edits += [*_strand_edits(block), *_pairings(block)]
     return [edit for edit in dict.fromkeys(edits) if edit != block]
 
-# %% ../../nbs/learner/11_polish.ipynb #c6bafa34
+# %% ../../nbs/learner/11_polish.ipynb #6a0369f9
 SWEEPS, FAULTS, HARM = 8, 8, 0.003
 
 
@@ -196,8 +197,8 @@ def polish(trial: Trial, draft: Verdict, taste: Taste, sweeps: int = SWEEPS) -> 
     best, harmful = draft, set[tuple[Block, Block, int]]()
     merit, burden = trial.merit(best, taste), trial.burden(best.block, taste)
 
-    def tried(path: Path, edit: Block) -> tuple[float, Verdict]:
-        if (block := put(best.block, path, edit)) in (NOTHING, best.block):
+    def tried(block: Block) -> tuple[float, Verdict]:
+        if block in (NOTHING, best.block):
             return -1, best
         if (own := trial.burden(block, taste)) + merit > 2 * HARM:
             return -1, best  # harmful, even if its fit were perfect
@@ -207,16 +208,17 @@ def polish(trial: Trial, draft: Verdict, taste: Taste, sweeps: int = SWEEPS) -> 
 
     for _ in range(sweeps):
         faults, helpful = trial.faults(best, FAULTS), []
+        gain_of = cache(lambda block: tried(block)[0])  # different edits often give one result
         for path, part in paths(best.block):
             for edit in edits_of(part, faults):
                 if (part, edit, len(path)) not in harmful:
-                    if (gain := tried(path, edit)[0]) > 1e-6:
+                    if (gain := gain_of(put(best.block, path, edit))) > 1e-6:
                         helpful.append((gain, path, part, edit))
                     elif gain < -HARM:
                         harmful.add((part, edit, len(path)))
         for promised, path, part, edit in sorted(helpful, reverse=True):
             if places := [place for place, block in paths(best.block) if block == part]:
-                gain, verdict = tried(path if path in places else places[0], edit)
+                gain, verdict = tried(put(best.block, path if path in places else places[0], edit))
                 if gain > promised / 2:
                     best, merit, burden = verdict, merit + gain, trial.burden(verdict.block, taste)
         if not helpful:

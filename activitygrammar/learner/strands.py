@@ -17,7 +17,7 @@ from numba.extending import intrinsic, register_jitable
 
 from ..support.base.arrays import Floats, Ints
 
-# %% ../../nbs/learner/02_strands.ipynb #c85c958f
+# %% ../../nbs/learner/02_strands.ipynb #e2191570
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -28,7 +28,7 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     "The same for a function that kernels call. Called from Python, it stays plain Python."
-    return register_jitable(_nrt=False)(function)  # type: ignore[no-untyped-call,no-any-return]
+    return register_jitable(_nrt=False)(function)
 
 # %% ../../nbs/learner/02_strands.ipynb #a8da822a
 ESCAPE, SWITCH = 3.0, 0.5  # SWITCH is added for each switch, so that order is preferred to mixing

@@ -204,7 +204,7 @@ def _try(
         c, miss, passed = c + 1, first_miss[c + 1], 0
     return True
 
-# %% ../../nbs/learner/10_trials.ipynb #6aca82d7
+# %% ../../nbs/learner/10_trials.ipynb #33a3b51d
 STEP_BURDEN, COPY_BURDEN, MARK_BURDEN = 0.0005, 0.015, 0.002
 LOOP_MARKS, SHARED_MARKS, LOOPED_STRAND_MARKS = 6, 5, 5
 
@@ -277,7 +277,7 @@ class Trial:
         "How `block` fares. Once it is over `slack` behind a `rival`, it accepts nothing."
         symbols, table = table_of(block)
         shares, stuck = np.zeros((len(self.log.weights), 2)), np.full(len(self.log.weights), -1)
-        race = shares, 0.0, 0.0, math.inf
+        race: Any = shares, 0.0, 0.0, math.inf
         if rival:  # the slopes of the merit at the rival
             leaking = strictness / rival.rejected / rival.accepted
             accepting = 1 / rival.accepted + leaking * (1 - rival.rejected)
