@@ -71,7 +71,7 @@ class Weights(NamedTuple):
             a.shape == b.shape and a.dtype == b.dtype and abs(a).max() < 1e4 for a, b in pairs
         )
 
-# %% ../../nbs/learner/16_weighing.ipynb #d1897021
+# %% ../../nbs/learner/16_weighing.ipynb #ef166664
 PENALTY, DIFFERENCE_PENALTY, STEPS = 1.0, 30.0, 30
 
 
@@ -114,7 +114,7 @@ def _common_weights(cues: Cues, outcomes: Ints, counts: Floats) -> Floats:
     def loss(point: Floats) -> tuple[float, Floats]:
         scores = (plain.own[:, 0] + point.astype(np.float32)) @ flat
         nats, errors = _errors(_softmax(scores.reshape(len(outcomes), -1)), outcomes, counts)
-        return nats + PENALTY * point @ point / 2, flat @ errors.ravel() + PENALTY * point
+        return float(nats + PENALTY * point @ point / 2), flat @ errors.ravel() + PENALTY * point
 
     _, curvature = _curvatures(cues, plain.chances(cues), counts)
     return _descend(loss, np.zeros(OWN_CUES), PENALTY + curvature.sum(axis=1))
