@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SWEEPS', 'FAULTS', 'HARM', 'beginning', 'cut_short', 'edits_of', 'polish', 'held_out']
 
-# %% ../../nbs/learner/11_polish.ipynb #a70a0e9f
+# %% ../../nbs/learner/11_polish.ipynb #39f3e47c
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
@@ -20,7 +20,6 @@ from activitygrammar.learner.blocks import (
     SEQUENCE,
     STEP,
     Block,
-    Path,
     counted,
     join,
     once,
