@@ -56,7 +56,7 @@ def rounds_of(stream: Ints, cut: Cut) -> Ints:
         row[list(symbols) or slice(None)] = True
     return _rounds(stream, before, after, cut.again, cut.runs)
 
-# %% ../../nbs/learner/07_rounds.ipynb #f74078b8
+# %% ../../nbs/learner/07_rounds.ipynb #5c7f5d8d
 SCREENED_EVENTS, SCREENED_SYMBOLS = 2500, 20
 
 
@@ -68,7 +68,7 @@ def cases_in(stream: Ints) -> int:
 def only(stream: Ints, kept: Bools) -> Ints:
     "`stream` with just the `kept` events, and no empty case."
     stream = stream[kept | (stream == 0)]
-    return stream.compress(np.append(True, (stream[1:] > 0) | (stream[:-1] > 0)))
+    return np.compress(np.append(True, (stream[1:] > 0) | (stream[:-1] > 0)), stream)
 
 
 def renumbered(stream: Ints) -> tuple[Ints, Ints]:

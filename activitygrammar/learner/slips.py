@@ -11,12 +11,13 @@ import numpy as np
 from .logs import Log, stream_of
 from ..support.base.arrays import Bools, Floats
 
-# %% ../../nbs/learner/05a_slips.ipynb #1818253d
+# %% ../../nbs/learner/05a_slips.ipynb #10ef0a76
 def pair_counts(log: Log) -> Floats:
     "How often each symbol (a column) directly follows each (a row), with 0 for the start and end."
     stream, size = stream_of(log.weights), len(log.alphabet) + 1
     weights = np.repeat(log.counts, log.lengths)
-    return np.bincount(stream[:-1] * size + stream[1:], weights, size**2).reshape(size, size)
+    counts = np.bincount(stream[:-1] * size + stream[1:], weights, size**2)
+    return np.asarray(counts, float).reshape(size, size)
 
 # %% ../../nbs/learner/05a_slips.ipynb #ebf93299
 MOST_EMPTY, MOST_SLIPS, FEWEST_KEPT = 1 / 3, 0.2, 50
