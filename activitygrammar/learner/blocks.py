@@ -51,7 +51,7 @@ def hollow(block: Block) -> bool:
     empty = (part.least == 0 or hollow(part) for part in block.parts)
     return block.kind != STEP and (any(empty) if block.kind == CHOICE else all(empty))
 
-# %% ../../nbs/learner/06_blocks.ipynb #8beaa0df
+# %% ../../nbs/learner/06_blocks.ipynb #553f8428
 def counted(block: Block, least: int, most: int) -> Block:
     "`block` with this count in place of its own."
     if block == NOTHING:
@@ -96,13 +96,26 @@ def join(kind: int, parts: Iterable[Block]) -> Block:
             flat[-1] = run
         elif part != NOTHING:
             flat.append(part)
-    if kind != SEQUENCE:
+    if kind == SEQUENCE:
+        flat = _rolled_up(flat)
+    else:
         flat = sorted(set(flat) if kind == CHOICE else flat)
     if kind == ANY_ORDER and all(part.kind == STEP and part.most == 1 for part in flat):
         kind = PARALLEL
     if len(flat) <= 1:
         return repeated(flat[0], least, 1) if flat else NOTHING
     return repeated(Block(kind, tuple(flat)), least, 1)
+
+
+def _rolled_up(parts: list[Block]) -> list[Block]:
+    "`parts` with `a b (a b)*` written as `(a b)+`."
+    for at, loop in enumerate(parts):
+        if loop.least == 0 and loop.most == MANY and loop.kind != STEP:
+            one = list(loop.parts) if loop.kind == SEQUENCE else [once(loop)]
+            for start, end in ((at - len(one), at + 1), (at, at + 1 + len(one))):
+                if start >= 0 and parts[start:end] in ([*one, loop], [loop, *one]):
+                    return [*parts[:start], required(loop), *parts[end:]]
+    return parts
 
 
 def _run(a: Block, b: Block) -> Block | None:

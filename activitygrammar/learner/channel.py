@@ -119,16 +119,16 @@ class StrandCode:
         told = min(map(adaptive_bits, tables), default=np.inf)
         return bool(places + told + FEE < self._as_noise(symbol, steps))
 
-# %% ../../nbs/learner/04_channel.ipynb #a1aafe1b
-DOUBT, RARE, POOLED, JUDGED_ALONE, CROWD = 24, 12, 60, 100, 50
+# %% ../../nbs/learner/04_channel.ipynb #b6761005
+DOUBT, RARE, POOLED, JUDGED_ALONE, CROWD = 24, 12, 60, 1000, 50
 
 
 def rare_symbols(corpus: Corpus | Census) -> Subset:
     "The symbols that are not judged on their own."
     counts = sorted(corpus.occurrences.values(), reverse=True)
     least = max(RARE, counts[JUDGED_ALONE] + 1 if len(counts) > JUDGED_ALONE else 0)
-    if len(counts) > CROWD and counts[-CROWD] < sum(counts) / 200:
-        least = max(least, sum(counts) // 200)
+    if len(counts) > CROWD and counts[-CROWD] < RARE:
+        least = max(least, 2 * RARE)
     return frozenset(symbol for symbol, count in corpus.occurrences.items() if count < least)
 
 

@@ -65,7 +65,7 @@ def cut_short(block: Block) -> Block:
         return rebuilt(block, [*block.parts[:-1], cut_short(block.parts[-1])])
     return block
 
-# %% ../../nbs/learner/11_polish.ipynb #41ead1bc
+# %% ../../nbs/learner/11_polish.ipynb #d8ea4397
 def _loop_edits(loop: Block) -> Iterator[Block]:
     yield cut_short(loop)
     for symbol in sorted(symbols_of(loop)):
@@ -153,7 +153,7 @@ def _pairings(block: Block) -> Iterator[Block]:
             and min(a.most, b.most) > 1
             and len(block.parts) <= 20
         ):
-            pairs.append(repeated(join(SEQUENCE, [once(a), optional(b)]), 1, MANY))
+            pairs.append(repeated(join(SEQUENCE, [a, required(b)]), 1, MANY))
         rest = [part for k, part in enumerate(block.parts) if k not in (i, j)]
         yield from (rebuilt(block, [*rest, pair]) for pair in pairs)
 

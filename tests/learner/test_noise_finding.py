@@ -76,6 +76,13 @@ def test_noise_spread_over_many_rare_symbols_is_judged_together(cases, symbols):
     assert model.grammar.size == 6 and min(model.evidence.values()) > 0
 
 
+def test_noise_is_told_from_steps_in_a_large_alphabet():
+    rng, extras = np.random.default_rng(0), [f"noise {i}" for i in range(30)]
+    walks = (rng.integers(150, size=(600, 1)) + rng.integers(1, 3, (600, 15)).cumsum(axis=1)) % 150
+    cases = ag.corrupt(walks.astype(str).tolist(), insert=0.2, symbols=extras)
+    assert noise_of(cases) == set(extras)
+
+
 def test_many_rare_steps_with_a_place_are_not_noise():
     assert noise_of([["in", f"form {i % 80}", "sign", "out"] for i in range(240)]) == set()
 

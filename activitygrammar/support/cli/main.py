@@ -5,8 +5,10 @@
 # %% auto #0
 __all__ = ['INTERRUPTED', 'COMMANDS', 'NO_ROOM', 'Notes', 'Program', 'program', 'main']
 
-# %% ../../../nbs/support/cli/08_main.ipynb #50a3c67c
+# %% ../../../nbs/support/cli/08_main.ipynb #fb2f8b98
+import atexit
 import errno
+import gc
 import io
 import logging
 import os
@@ -117,12 +119,15 @@ def program() -> None:
       activitygrammar learn --help
     """
 
-# %% ../../../nbs/support/cli/08_main.ipynb #bebaad78
+# %% ../../../nbs/support/cli/08_main.ipynb #754a5003
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     "Run the command line, and exit with its status."
+    if arguments is None:  # the process is ours, and collecting took a third of a short command
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
