@@ -51,7 +51,7 @@ def hollow(block: Block) -> bool:
     empty = (part.least == 0 or hollow(part) for part in block.parts)
     return block.kind != STEP and (any(empty) if block.kind == CHOICE else all(empty))
 
-# %% ../../nbs/learner/06_blocks.ipynb #553f8428
+# %% ../../nbs/learner/06_blocks.ipynb #f50508c2
 def counted(block: Block, least: int, most: int) -> Block:
     "`block` with this count in place of its own."
     if block == NOTHING:
@@ -96,10 +96,7 @@ def join(kind: int, parts: Iterable[Block]) -> Block:
             flat[-1] = run
         elif part != NOTHING:
             flat.append(part)
-    if kind == SEQUENCE:
-        flat = _rolled_up(flat)
-    else:
-        flat = sorted(set(flat) if kind == CHOICE else flat)
+    flat = _rolled_up(flat) if kind == SEQUENCE else sorted(set(flat) if kind == CHOICE else flat)
     if kind == ANY_ORDER and all(part.kind == STEP and part.most == 1 for part in flat):
         kind = PARALLEL
     if len(flat) <= 1:
