@@ -39,12 +39,12 @@ def rows(splits):
     for module, name in CONSTANTS:
         for factor in (0.5, 2):
             value = type(getattr(module, name))(getattr(module, name) * factor)
-            levels = [*readings.LEVELS]
+            tastes = dict(readings.TASTES)
             if name == "STRICTNESS":
-                levels[readings.USUAL] = value, 1.0
+                tastes[readings.USUAL] = value, 1.0
             with (
                 mock.patch.object(module, name, value),
-                mock.patch.object(readings, "LEVELS", levels),
+                mock.patch.object(readings, "TASTES", tastes),
             ):
                 yield {"constant": f"{name} = {value}", **results(splits)}
 

@@ -38,7 +38,7 @@ from ..support.shared.format1 import Escape, exact_grammar
 from ..support.shared.model import Model, pack, restore_tables, unpack
 from ..support.shared.search import Subset, known_symbols
 
-# %% ../../nbs/learner/19_model.ipynb #d56d073c
+# %% ../../nbs/learner/19_model.ipynb #b2ba3db8
 class ChannelModel(Model):
     "A noise channel, a grammar of the other symbols, and a probability for every sequence."
 
@@ -111,7 +111,7 @@ class ChannelModel(Model):
             raise InputError(
                 f"detail must be a number from 0 (coarse) to 1 (fine), not {detail!r}."
             )
-        level = round(float(detail) * (len(LEVELS) - 1))
+        level = round(float(detail) * (LEVELS - 1))
         self.start()  # so that the copy shares the predictor
         self._grammar_at(level)
         other = copy.copy(self)
@@ -215,7 +215,7 @@ class ChannelModel(Model):
     def to_stored(self, keep_cases: bool = False, every_detail: bool = True) -> Stored:
         "The model as plain data."
         learnable = every_detail and isinstance(self.census, Corpus)
-        for level in range(len(LEVELS)) if learnable else (USUAL, self._level):
+        for level in range(LEVELS) if learnable else (USUAL, self._level):
             self._grammar_at(level)
         meta, arrays = self.predictor.to_stored()
         meta |= {
@@ -250,7 +250,7 @@ class ChannelModel(Model):
         scorer = ChannelScorer(census, beside) if isinstance(census, Corpus) else census
         given = grammars[USUAL] if meta["given"] else None
         model = cls(scorer, guarded, informative, int(meta["seed"]), running, given)
-        model._grammars, model._level = grammars, range(len(LEVELS))[meta["level"]]
+        model._grammars, model._level = grammars, range(LEVELS)[meta["level"]]
         model.channel = Channel(tuple(meta["noise_rates"]), dict(meta["noise_shares"]))
         kind = Predictor if "steps" in meta else Escape
         model.predictor = kind.from_stored(meta, stored.arrays)

@@ -6,11 +6,11 @@
 __all__ = ['NEAR_MISSES', 'MOST_AGENDAS', 'STATES', 'STEP_BURDEN', 'COPY_BURDEN', 'MARK_BURDEN', 'LOOP_MARKS', 'SHARED_MARKS',
            'LOOPED_STRAND_MARKS', 'near_misses', 'States', 'marks_in', 'Taste', 'Verdict', 'Trial']
 
-# %% ../../nbs/learner/10_trials.ipynb #fcda1183
+# %% ../../nbs/learner/10_trials.ipynb #69a2c46a
 import math
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -204,7 +204,7 @@ def _try(
         c, miss, passed = c + 1, first_miss[c + 1], 0
     return True
 
-# %% ../../nbs/learner/10_trials.ipynb #422de5c6
+# %% ../../nbs/learner/10_trials.ipynb #cbf498aa
 STEP_BURDEN, COPY_BURDEN, MARK_BURDEN = 0.0005, 0.015, 0.002
 LOOP_MARKS, SHARED_MARKS, LOOPED_STRAND_MARKS = 6, 5, 5
 
@@ -232,7 +232,6 @@ class Taste(NamedTuple):
     strictness: float
     brevity: float
     allowance: int
-    coverage: float = 0.0  # the cost of leaving out steps, for all of the events
 
 
 class Verdict(NamedTuple):
@@ -262,13 +261,6 @@ class Trial:
         self._misses = np.array(first), np.array(edits, int).reshape(-1, 4), np.array(pieces, int)
         self._symbols, self._longest = np.arange(len(log.alphabet) + 2), int(log.lengths.max())
 
-    @cached_property
-    def _shares(self) -> Floats:
-        counts = np.bincount(
-            self.stream[1:], np.repeat(self.log.counts, self.log.lengths), len(self._symbols)
-        )
-        return np.asarray(counts / counts[1:].sum())
-
     def burden(self, block: Block, taste: Taste) -> float:
         "What it costs to read `block`."
         size, steps = size_of(block), len(symbols_of(block))
@@ -281,8 +273,6 @@ class Trial:
     def merit(self, verdict: Verdict, taste: Taste) -> float:
         "The score of an expression: higher is better."
         fit = math.log(verdict.accepted) + taste.strictness * math.log(verdict.rejected)
-        if taste.coverage:
-            fit -= taste.coverage * (1 - self._shares[list(symbols_of(verdict.block))].sum())
         return fit - self.burden(verdict.block, taste)
 
     def verdict(
