@@ -12,7 +12,7 @@ import numpy as np
 
 from ..support.base.arrays import Floats, Ints
 
-# %% ../../nbs/learner/15a_habits.ipynb #cba6e1cf
+# %% ../../nbs/learner/15a_habits.ipynb #57523522
 class Habits(NamedTuple):
     "For steps `x` and `y`: the surprise if `y` comes with no `x` before it, and their nearness."
 
@@ -38,6 +38,7 @@ class Habits(NamedTuple):
             before.astype(np.float32), np.log((pairs + 1) / (expected + 1)).astype(np.float32)
         )
 
-    def cues(self, done: Floats, last: Ints) -> tuple[Floats, Floats]:
-        "Before each event, how ready each step is, and how near to the `last`."
-        return -np.sqrt((1 - done) @ self.before), self.near[last]
+    def cues(self, done: Floats, last: Ints) -> tuple[Floats, Floats, Floats]:
+        "Before each event, how ready each new step is, and how near to the `last` any or a new one."
+        new, near = 1 - done, self.near[last]
+        return -np.sqrt(new @ self.before) * new, near, near * new

@@ -14,7 +14,7 @@ from numba import njit
 from .strands import inner
 from ..support.base.arrays import Floats, Ints
 
-# %% ../../nbs/learner/14_suffixes.ipynb #e4258ac6
+# %% ../../nbs/learner/14_suffixes.ipynb #86bc05f2
 DEPTH = 10
 
 
@@ -41,7 +41,7 @@ class Suffixes(NamedTuple):
             if depth > 1:  # nothing lies behind the start of a case
                 at, node = at[(going := stream[at - depth + 1] > 0)], node[going]
             found, node = np.unique(node * size + stream[at - depth], return_inverse=True)
-            kept = (np.bincount(node, weights[at], len(found)) > 1) & (depth <= DEPTH)
+            kept = (np.bincount(node, weights[at], len(found)) > (depth > 1)) & (depth <= DEPTH)
             at, node = at[kept[node]], (sum(map(len, keys)) + kept.cumsum() - 1)[node[kept[node]]]
             keys.append(found[kept])
         (parent, older), (owner, symbol) = (divmod(np.concatenate(k), size) for k in (keys, cells))
@@ -106,7 +106,7 @@ def tally(tree: Suffixes, stream: Ints, weights: Ints, start: int, end: int) -> 
                 tree.times[cell] += change
                 change = int(tree.times[cell] > 0) - int(was > 0)
 
-# %% ../../nbs/learner/14_suffixes.ipynb #094596a5
+# %% ../../nbs/learner/14_suffixes.ipynb #41aa2f14
 OPINIONS = (1, 3, DEPTH)
 
 
@@ -123,7 +123,7 @@ def opinions(
             row[symbol] = 1 / len(row)
         for depth in range(DEPTH + 1):
             node = path[min(depth, found - 1)]
-            if depth < found and tree.uses[node] > min(depth, 1):
+            if depth < found and tree.uses[node] > (depth > 1):
                 low, high = tree.first_cell[node], tree.first_cell[node + 1]
                 discount, total, taken = 0.95 - 0.45 * 0.7**depth, 0, 0.0
                 for cell in range(low, high):

@@ -14,8 +14,8 @@ import numpy as np
 from .strands import kernel
 from ..support.base.arrays import Floats, Ints
 
-# %% ../../nbs/learner/16_weighing.ipynb #0671225a
-OWN_CUES = 8
+# %% ../../nbs/learner/16_weighing.ipynb #8fbe2b40
+OWN_CUES = 11
 
 
 @kernel

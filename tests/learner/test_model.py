@@ -107,8 +107,8 @@ def test_a_saved_model_does_not_tell_which_cases_it_saw(tmp_path):
         stored.append(read_stored(tmp_path / "model.agm"))
     for one in stored:
         assert not {"tokens", "offsets", "counts"} & set(one.arrays) and not one.meta["running"]
-        steps, tree = ["", *one.meta["steps"]], one.arrays["suffix_older"][1:]
-        assert not {"p", "r"} & {steps[symbol] for symbol in tree}
+    for name in (name for name in stored[0].arrays if name.startswith("suffix_")):
+        assert (stored[0].arrays[name] == stored[1].arrays[name]).all()
 
 
 @pytest.mark.parametrize(

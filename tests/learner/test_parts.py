@@ -151,7 +151,7 @@ def kneser_ney(cases, history, size):
     counts = defaultdict(Counter)
     for h, y in events:
         for k in reversed(range(min(len(h), DEPTH) + 1)):
-            if uses[context := h[len(h) - k :]] > 1 or k == 0:
+            if uses[context := h[len(h) - k :]] > 1 or k <= 1:
                 counts[context][y] += 1
                 if counts[context][y] > 1:
                     break

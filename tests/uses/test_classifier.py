@@ -113,3 +113,9 @@ def test_unknown_symbols_alone_are_no_evidence(classifier):
     assert chances.iloc[0].to_dict() == pytest.approx(classifier.priors)
     with pytest.raises(ag.InputError, match="knows none"):
         classifier.posteriors([["x"], ["y", "z"]])
+
+
+def test_one_case_of_each_class_is_enough_to_tell_their_orders_apart():
+    cases = [["a", "b", "c"], ["c", "b", "a"], ["b", "a", "c"]]
+    classifier = ag.learn_classifier(cases, ["x", "y", "z"])
+    assert [classifier.classify(case) for case in cases] == ["x", "y", "z"]
