@@ -6,7 +6,7 @@
 __all__ = ['FADING', 'MOST_COUNTED', 'HEDGE', 'RETURN', 'MOST_CLASSES', 'FITTED_CELLS', 'CHUNK', 'FLOOR', 'DOUBTED', 'FOLDS',
            'Past', 'Predictor']
 
-# %% ../../nbs/learner/17_predictor.ipynb #1c52eec9
+# %% ../../nbs/learner/17_predictor.ipynb #852cb4e9
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,7 +23,7 @@ from .habits import Habits
 from .logs import Log, stream_of
 from .strands import kernel
 from .suffixes import DEPTH, OPINIONS, Suffixes, opinions, tally
-from .weighing import OWN_CUES, Cues, Weights, fit_weights
+from .weighing import OWN_CUES, Cues, Weights, fit_weights, one_thread
 from ..support.base.arrays import Floats, Ints
 
 # %% ../../nbs/learner/17_predictor.ipynb #4101b452
@@ -67,7 +67,7 @@ def _hedged(events: Ints, weighed: Floats, plain: Floats, hedge: float) -> tuple
         hedge = (1 - RETURN) * hedge * plain[t] / chances[t] + RETURN * HEDGE if event else HEDGE
     return chances, hedge
 
-# %% ../../nbs/learner/17_predictor.ipynb #09bc1c0e
+# %% ../../nbs/learner/17_predictor.ipynb #77d49d1c
 MOST_CLASSES, FITTED_CELLS, CHUNK = 102, 1_200_000, 2048
 FLOOR, DOUBTED, FOLDS = 0.001, 6, 8
 
@@ -150,11 +150,12 @@ class Predictor:
         stream = stream_of(part.weights)[: 2 * most]
         weights = _event_weights(part, log, running or {})[: 2 * most] / part.counts.min()
         self.guide.learn(stream, weights)
-        cues, *_ = self._cues(self.start(), stream[1:], held_out=(weights > 0).astype(np.int64))
-        classes = self._classes(stream)
-        habits = _held_out_habits(cues, classes, weights[1:])
-        _doubt(cues, classes[1:], weights[1:])
-        return replace(self, habits=habits, weights=fit_weights(cues, classes[1:], weights[1:]))
+        classes, counted = self._classes(stream), (weights > 0).astype(np.int64)
+        with one_thread():
+            cues, *_ = self._cues(self.start(), stream[1:], held_out=counted)
+            habits = _held_out_habits(cues, classes, weights[1:])
+            _doubt(cues, classes[1:], weights[1:])
+            return replace(self, habits=habits, weights=fit_weights(cues, classes[1:], weights[1:]))
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

@@ -17,13 +17,13 @@ from numba.extending import intrinsic, register_jitable
 
 from ..support.base.arrays import Floats, Ints
 
-# %% ../../nbs/learner/02_strands.ipynb #e2191570
+# %% ../../nbs/learner/02_strands.ipynb #0f9f3d80
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
     "`function` compiled, if it makes no arrays. Counting no references, it runs faster."
-    return njit(cache=True, nogil=True, _nrt=False)(function)  # type: ignore[call-overload,no-any-return]
+    return njit(cache=True, nogil=True, _nrt=False, no_cfunc_wrapper=True)(function)  # type: ignore[call-overload,no-any-return]
 
 
 def inner(function: Function) -> Function:
