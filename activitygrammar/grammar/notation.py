@@ -130,7 +130,7 @@ def _repeat(body: Body, text: str) -> Repeat:
         return Repeat(body, 0, 1, float(Decimal(percent).scaleb(-2)))
     return Repeat(body, *counts, float(mean) if mean else None, float(spread) if spread else None)
 
-# %% ../../nbs/grammar/04_notation.ipynb #83b59dbf
+# %% ../../nbs/grammar/04_notation.ipynb #8c4349e9
 DEEPEST = 40
 
 
@@ -200,6 +200,8 @@ class _Reader:
         body: Body
         if word.kind == "(":
             body = self.bracketed(depth + 1)
+        elif word.text in ("''", '""'):
+            body = ()
         else:
             body = (_name(word.text) if word.kind == "name" else _terminal(word.text),)
         for _ in range(3):

@@ -102,7 +102,7 @@ def printable(text: str) -> str:
         else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
     )
 
-# %% ../../nbs/grammar/00_symbols.ipynb #c6dd2a8a
+# %% ../../nbs/grammar/00_symbols.ipynb #d18a60e2
 NAME = r"[\w/][\w/^<>-]*"
 
 
@@ -126,6 +126,6 @@ def write_symbol(symbol: Symbol) -> str:
     if not isinstance(symbol, str):
         return repr(symbol)
     for quote in "'\"":
-        if symbol.isprintable() and quote not in symbol:
+        if symbol and symbol.isprintable() and quote not in symbol:
             return quote + symbol + quote
     return "$" + _escaped(symbol, "'")

@@ -68,7 +68,7 @@ def productions(pcfg):
     [
         "S -> A A [1.0]\nA -> 'a' [.333] | \"it's\" [0.333] | 'c\\n' [0.333]",
         "# remark\n%start B/x\nA -> '#' [1.]\r\nB/x -> A'b'A [0.5] | \\\n   [0.5]",
-        "S -> [0.5] 'a' | NP^<S> [0.5] | 'never'\nNP^<S> -> '' [0.25]\nNP^<S> -> 'é|' [0.75]",
+        "S -> [0.5] 'a' | NP^<S> [0.5] | 'never'\nNP^<S> -> ' ' [0.25]\nNP^<S> -> 'é|' [0.75]",
         "S -> " + " | ".join(f"'symbol {i}' [0.0499999]" for i in range(20)) + " | [0.000002]",
     ],
 )

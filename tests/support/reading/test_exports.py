@@ -65,3 +65,9 @@ def test_events_read_back_as_the_same_cases(name):
     events = read_events(EXPORTS / name, **options)
     assert list(events) == ["case", "activity", "time"]
     assert ag.read_sequences(events) == ag.read_sequences(EXPORTS / name, **options)
+
+
+def test_empty_quotes_in_a_grammar_mean_nothing():
+    grammar = ag.Grammar.from_text((EXPORTS / "empty_terminal.cfg").read_text())
+    accepted = EXPECTED["empty_terminal.cfg"]["cases"]["accepts"]
+    assert [grammar.bits(case.split()) for case in accepted] == pytest.approx([1, 1])
