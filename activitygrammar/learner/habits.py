@@ -12,7 +12,7 @@ import numpy as np
 
 from ..support.base.arrays import Floats, Ints
 
-# %% ../../nbs/learner/15a_habits.ipynb #57523522
+# %% ../../nbs/learner/15a_habits.ipynb #a277b34f
 class Habits(NamedTuple):
     "For steps `x` and `y`: the surprise if `y` comes with no `x` before it, and their nearness."
 
@@ -39,6 +39,6 @@ class Habits(NamedTuple):
         )
 
     def cues(self, done: Floats, last: Ints) -> tuple[Floats, Floats, Floats]:
-        "Before each event, how ready each new step is, and how near to the `last` any or a new one."
+        "Before each event, how ready each new step is; how near the `last` is any, or a new one."
         new, near = 1 - done, self.near[last]
         return -np.sqrt(new @ self.before) * new, near, near * new

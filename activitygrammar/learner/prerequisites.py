@@ -32,7 +32,7 @@ def _counts(corpus: Corpus) -> tuple[Floats, Floats, Floats]:
             just_before[:] = before
     return np.bincount(step, weights[variant], size).astype(float), before, just_before
 
-# %% ../../nbs/learner/20_prerequisites.ipynb #9725fa3c
+# %% ../../nbs/learner/20_prerequisites.ipynb #e91b49ba
 FAULTY, NEAR_MISSES, WITNESSES = 0.02, 8, 5
 
 
@@ -48,7 +48,7 @@ def _joined(first: Bools, second: Bools) -> Bools:
 
 
 class Edge(NamedTuple):
-    "An order that so many `cases` keep. If `needed`, the later step never comes without the other."
+    "An order that `cases` keep. If `needed`, the later step without the other is an exception."
 
     before: str
     after: str
@@ -76,11 +76,11 @@ class Prerequisites:
             edges &= ~_reach(edges).T | spared
         reach = _reach(edges)
         edges = edges & ~_joined(reach, reach)
-        rank = reach.sum(axis=0)
+        rank, against = reach.sum(axis=0), np.where(needed, seen - before, after)
         pairs = sorted(zip(*edges.nonzero(), strict=True), key=lambda p: (rank[p[1]], p[1], p[0]))
         return cls(
             tuple(
-                Edge(names[a], names[b], bool(needed[a, b]), int(before[a, b]), int(after[a, b]))
+                Edge(names[a], names[b], bool(needed[a, b]), int(before[a, b]), int(against[a, b]))
                 for a, b in pairs
             ),
             frozenset(names[step] for step in np.flatnonzero(required)),

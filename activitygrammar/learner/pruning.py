@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['pruned']
 
-# %% ../../nbs/learner/12a_pruning.ipynb #035e67b5
+# %% ../../nbs/learner/12a_pruning.ipynb #acd26d0e
 from collections import Counter
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, cycle
 
 from activitygrammar.grammar.constructs import (
     AnyOrder,
@@ -24,20 +24,25 @@ from ..grammar.grammar import Grammar
 from ..grammar.symbols import Nonterminal
 from .naming import LEAST_NAMED, rules_for
 
-# %% ../../nbs/learner/12a_pruning.ipynb #6c789a02
-def _pruned_repeat(repeat: Repeat, body: Body, rare: float) -> Body:
+# %% ../../nbs/learner/12a_pruning.ipynb #0fcd1e02
+def _is_rare(chance: float, reached: float, rare: float) -> bool:
+    return chance < rare and chance * reached < 2 * rare
+
+
+def _pruned_repeat(repeat: Repeat, body: Body, reached: float, rare: float) -> Body:
     extra = (repeat.mean or 0) - repeat.least
     if repeat.optional and extra > 1 - rare:
         return body
-    if extra >= rare:
+    if not _is_rare(extra, reached * (repeat.least == 0), rare):
         return (replace(repeat, body=body),) if body else ()
     if repeat.least <= 1 or not body:
         return body * repeat.least
     return (Repeat(body, repeat.least, repeat.least),)
 
 
-def _pruned_choice(choice: Choice, options: list[Body], rare: float) -> Body:
-    kept = [chance >= rare * max(choice.chances) for chance in choice.chances]
+def _pruned_choice(choice: Choice, options: list[Body], reached: float, rare: float) -> Body:
+    top = max(choice.chances)
+    kept = [not _is_rare(chance / top, reached * top, rare) for chance in choice.chances]
     chances = list(compress(choice.chances, kept))
     shares = dict.fromkeys(compress(options, kept), 0.0)  # two options may now be alike
     for option, chance in zip(compress(options, kept), chances, strict=True):
@@ -51,36 +56,38 @@ def _strands(part: Body, whole: Item) -> tuple[Body, ...]:
     nested = len(part) == 1 and isinstance(whole, Parallel) and isinstance(part[0], Parallel)
     return parts_of(part[0]) if nested else (part,)
 
-# %% ../../nbs/learner/12a_pruning.ipynb #75256b04
+# %% ../../nbs/learner/12a_pruning.ipynb #806853d6
 def pruned(grammar: Grammar, rare: float) -> Grammar:
     "`grammar`, which has no recursion, without the ways whose chance is below `rare`."
     bodies: dict[Nonterminal, Body] = {}
     uses = Counter(symbol for rule in grammar.rules for symbol in symbols_in(rule.body))
 
-    def body(items: Body) -> Body:
-        return tuple(new for one in items for new in item(one))
+    def body(items: Body, reached: float) -> Body:
+        "`items` pruned, if a case comes to them `reached` times."
+        return tuple(new for one in items for new in item(one, reached))
 
-    def named(head: Nonterminal) -> Body:
+    def named(head: Nonterminal, reached: float) -> Body:
         rules = grammar.alternatives[head]
         whole = Choice(tuple(r.body for r in rules), tuple(r.probability for r in rules))
-        own = bodies[head] = item(whole)
+        own = bodies[head] = item(whole, reached * max(uses[head], 1))
         plain = uses[head] == 1 and all(isinstance(one, str) for one in own)
         return own if plain or len(symbols_in(own)) < LEAST_NAMED - (uses[head] > 1) else (head,)
 
-    def item(one: Item) -> Body:
-        parts = [*map(body, parts_of(one))]
+    def item(one: Item, reached: float) -> Body:
+        times = one.chances if isinstance(one, Choice) else cycle([getattr(one, "mean", 1) or 1])
+        parts = [body(part, reached * n) for part, n in zip(parts_of(one), times, strict=False)]
         if isinstance(one, Repeat):
-            return _pruned_repeat(one, parts[0], rare)
+            return _pruned_repeat(one, parts[0], reached, rare)
         if isinstance(one, Choice):
-            return _pruned_choice(one, parts, rare)
+            return _pruned_choice(one, parts, reached, rare)
         if isinstance(one, Parallel | AnyOrder):
             left = tuple(strand for part in parts if part for strand in _strands(part, one))
             return (type(one)(left),) if len(left) > 1 else sum(left, ())
-        return named(one) if isinstance(one, Nonterminal) else (one,)
+        return named(one, reached) if isinstance(one, Nonterminal) else (one,)
 
-    named(grammar.start)
-    reached = [grammar.start]
-    for head in reached:
-        reached += [s for s in symbols_in(bodies[head]) if isinstance(s, Nonterminal)]
-    heads = (head for head in grammar.alternatives if head in reached)
+    named(grammar.start, 1)
+    kept = [grammar.start]
+    for head in kept:
+        kept += [s for s in symbols_in(bodies[head]) if isinstance(s, Nonterminal)]
+    heads = (head for head in grammar.alternatives if head in kept)
     return Grammar(rule for head in heads for rule in rules_for(head, bodies[head]))

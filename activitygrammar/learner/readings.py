@@ -5,15 +5,16 @@
 # %% auto #0
 __all__ = ['PRICES', 'TOLERANCES', 'STRICTNESS', 'STRICT', 'CAUTION', 'RARE', 'TASTES', 'LEVELS', 'USUAL', 'FEW_CASES', 'WANTED',
            'BOLD_STARTS', 'REACH', 'GOOD_ENOUGH', 'MARGIN', 'MOST_STEPS', 'LONGEST_CASE', 'GROWN_EVENTS',
-           'TRIED_EVENTS', 'THREADED_CELLS', 'Readings', 'refitted']
+           'TRIED_EVENTS', 'THREADED_CELLS', 'logger', 'Readings', 'refitted']
 
-# %% ../../nbs/learner/13_readings.ipynb #dd91c61d
+# %% ../../nbs/learner/13_readings.ipynb #c1e59ca9
+import logging
 from functools import cached_property
 
 import numpy as np
 
 from ..grammar.grammar import Grammar
-from ..grammar.refit import refit
+from ..grammar.refit import run_em
 from activitygrammar.learner.blocks import (
     CHOICE,
     MANY,
@@ -137,7 +138,10 @@ class Readings:
     def _usual_grammar(self) -> Grammar:
         return grammar_of(self.verdict().block, self.trial.log, self.allowance)
 
-# %% ../../nbs/learner/13_readings.ipynb #f6213ac5
+# %% ../../nbs/learner/13_readings.ipynb #7a2428a0
+logger = logging.getLogger("activitygrammar")
+
+
 def refitted(grammar: Grammar, log: Log) -> Grammar:
     "`grammar` with its probabilities fitted to `log`."
     if log.alphabet and set(grammar.terminals).isdisjoint(log.alphabet):
@@ -145,5 +149,9 @@ def refitted(grammar: Grammar, log: Log) -> Grammar:
             f"The grammar has none of the log's symbols: it has {grammar.terminals[:5]}, "
             f"and the log has {log.alphabet[:5]}. Check their spelling."
         )
-    weights = log.thinned(10 * TRIED_EVENTS).weights
-    return refit(grammar, {log.names(case): weight for case, weight in weights.items()})
+    tally = {log.names(case): n for case, n in log.thinned(10 * TRIED_EVENTS).weights.items()}
+    fit, cases = run_em(grammar, tally, rounds=50, prior=0.1, spreads=False), sum(tally.values())
+    if (share := fit.parsed / cases if cases else 1) < 0.995:
+        said = "The grammar accepts %.0f%% of the cases, and its numbers are fitted to those alone."
+        logger.log(logging.WARNING if share < 0.5 else logging.INFO, said, 100 * share)
+    return Grammar(fit.rules)

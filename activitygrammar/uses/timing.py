@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['GROUPS', 'LENGTHS', 'FEW', 'SHOWN', 'as_text_table', 'Timing', 'fit_timing']
 
-# %% ../../nbs/uses/18_timing.ipynb #32252343
+# %% ../../nbs/uses/18_timing.ipynb #8ccf00a8
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from numbers import Real
@@ -16,7 +16,7 @@ import pandas as pd
 
 from ..grammar.grammar import Grammar
 from ..grammar.symbols import printable
-from ..support.base.errors import InputError
+from ..support.base.errors import InputError, warn_of_strangers
 from ..support.base.store import PathLike, Stored, write_stored
 from .remaining import Cues, Forecaster, Forest
 from .timeline import Timeline, length_text, lengths
@@ -25,7 +25,7 @@ from .waits import measure, summary
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# %% ../../nbs/uses/18_timing.ipynb #94ef77b0
+# %% ../../nbs/uses/18_timing.ipynb #c788fc93
 GROUPS = {"pairs": ["previous", "step"], "places": ["place"], "steps": ["step"]}
 LENGTHS = ("median", "spread", "limit", "wait", "remaining", "low", "high")
 FEW, SHOWN = 20, 12
@@ -122,6 +122,8 @@ class Timing:
                 f"These times are {kinds[line.dated]}, and the timing was learned from "
                 f"{kinds[self.dated]}."
             )
+        seen = self.tables["pairs"][GROUPS["pairs"]].to_numpy().ravel()
+        warn_of_strangers(line.steps, [*seen, *self.noise, *self.grammar.terminals])
         return line
 
     def _limited(self, waits: pd.DataFrame) -> pd.DataFrame:

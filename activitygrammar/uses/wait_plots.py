@@ -25,7 +25,7 @@ from activitygrammar.grammar.pictures.railroad import (
 from ..support.drawing.style import GREY, VERMILION
 from .timeline import length_text
 
-# %% ../../nbs/uses/19_wait_plots.ipynb #8649e422
+# %% ../../nbs/uses/19_wait_plots.ipynb #cf9b37a1
 def plot_waits(grammar: Grammar, waits: pd.DataFrame, ax: Axes | None = None) -> Axes:
     "Draw `grammar` with `waits`, which has the `count`, `median` and `share` of each `place`."
     medians, shares = (
@@ -52,7 +52,7 @@ def plot_waits(grammar: Grammar, waits: pd.DataFrame, ax: Axes | None = None) ->
         key.append(f"Steps that are not on the map have {percent(unshown)} of all waiting.")
     for text in key:
         diagram.captions.append(Caption(4, diagram.height + 8, text))
-        diagram.width = max(diagram.width, text_width(text, SMALL) + 12)
+        diagram.width = max(diagram.width, 1.1 * text_width(text, SMALL))
         diagram.height += LINE
     ax, shape = draw(diagram, ax), f"round,pad=0,rounding_size={STYLES['step'][2]}"
     for box in boxes:

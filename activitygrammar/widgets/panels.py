@@ -133,13 +133,14 @@ def case_html(slots: Sequence[Slot], colours: Mapping[str, str], most: int = 24)
     parts = [f"<i>{counted(before, 'event')}, then</i>"] * bool(before) + parts
     return " ".join(parts + [f"<i>and {after:,} more</i>"] * bool(after)) or "<i>nothing</i>"
 
-# %% ../../nbs/widgets/00_panels.ipynb #525e24eb
+# %% ../../nbs/widgets/00_panels.ipynb #40e47502
 def cases_html(model: Model, colours: Mapping[str, str] | None = None, n: int = 4) -> str:
     "The `n` typical cases of the model's log."
     rows = []
     for case, _, exactly, alike in typical_cases(model.corpus, model.noise, n):
         noise = [at for at, symbol in enumerate(case) if symbol in model.noise]
         same = f"with just these steps; {exactly:,} of them in this order" if alike > 1 else ""
+        same += ", noise aside" * bool(same and noise)
         rows.append(
             f'<div style="padding:4px 0;border-top:1px solid {GREY}44">'
             f"<b>{counted(alike, 'case')} ({percent(alike / model.cases)})</b> {same}<br>"

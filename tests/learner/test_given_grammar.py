@@ -62,3 +62,8 @@ def test_the_grammar_is_read_only():
     model = ag.learn([list("abc")])
     with pytest.raises(AttributeError, match="grammar=yours"):
         model.grammar = ag.Grammar.from_text(MEAL)
+
+
+def test_a_grammar_that_accepts_few_cases_is_warned_of(caplog):
+    ag.learn([["order", "check", "pay"]] * 20, grammar="S -> 'order' 'chek' ('pay' | 'cancel')")
+    assert "accepts 0% of the cases" in caplog.text

@@ -1,10 +1,14 @@
 import itertools
 import math
+from collections import Counter
 
 import numpy as np
 import pytest
 
 import activitygrammar as ag
+from activitygrammar.learner.blocks import MANY, SEQUENCE, join, optional, repeated, step
+from activitygrammar.learner.logs import Log
+from activitygrammar.learner.naming import grammar_of
 from activitygrammar.paper import noise
 
 
@@ -179,3 +183,12 @@ def test_thousands_of_symbols_are_pooled():
     assert model.event_bits(rare)[1] == pytest.approx(
         -math.log2(model.predict_next(["in"])[rare[1]]), abs=1e-4
     )
+
+
+def test_the_share_of_cases_that_skip_a_loop_is_the_share_in_the_log():
+    truth = ag.Grammar.from_text("S -> 'in' (('a' [0.7] | 'b' [0.3])+{~1.6})?{90%} 'out'")
+    loop = repeated(join(SEQUENCE, [optional(step(2)), optional(step(3))]), 1, MANY)
+    number = {"in": 1, "a": 2, "b": 3, "out": 4}
+    log = Log(tuple(number), Counter(tuple(map(number.get, case)) for case in truth.sample(2000)))
+    grammar = grammar_of(join(SEQUENCE, [step(1), loop, step(4)]), log, 20)
+    assert 2 ** -grammar.bits(["in", "out"]) == pytest.approx(0.1, abs=0.02)

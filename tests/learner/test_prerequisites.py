@@ -6,6 +6,7 @@ import random
 import networkx as nx
 import pytest
 
+import activitygrammar as ag
 from activitygrammar.learner.prerequisites import Prerequisites
 from activitygrammar.support.shared.corpus import Corpus
 
@@ -58,3 +59,8 @@ def test_an_optional_step_has_its_place_but_is_not_needed():
 def test_orders_that_run_in_a_circle_are_no_rules():
     graph = Prerequisites.of(Corpus.of([list("ab"), list("bc"), list("ca")] * 9))
     assert graph.table().empty and not graph.required
+
+
+def test_a_needed_step_that_is_missing_is_an_exception():
+    edges = ag.learn([list("abc")] * 500 + [list("ac")] * 5).prerequisites.set_index("before")
+    assert edges.loc["b", ["needed", "cases", "exceptions"]].tolist() == [True, 500, 5]

@@ -33,3 +33,8 @@ def test_rare_ways_are_hidden_and_the_rest_keep_their_numbers(rare, expected):
 
 def test_a_grammar_whose_every_part_is_rare_is_empty():
     assert pruned(ag.Grammar.from_text("S -> 'a'?{1%} & 'b'?{2%}"), 0.2).bits([]) == 0
+
+
+def test_what_is_rare_in_a_round_stays_if_it_is_common_in_a_case():
+    text = "S -> ('a' 'b'?{10%} ('c' [0.9] | 'd' [0.1]))+{~12} 'e'?{10%}"
+    assert set(pruned(ag.Grammar.from_text(text), 0.2).terminals) == set("abcd")

@@ -89,3 +89,18 @@ def test_figure_shows_the_rates_of_the_table():
     assert levels == found.loc[0, ["before", "after"]].tolist()
     with pytest.raises(ag.InputError, match="other cases"):
         ag.plot_changes([["x"]] * 400, found)
+
+
+def test_cases_that_were_read_with_dates_are_taken_in_the_order_that_they_began(tmp_path):
+    days = pd.date_range("2024-01-01", periods=100)
+    rows = [
+        (f"ticket {i}", step, days[i] + pd.Timedelta(hours=hour))
+        for i in reversed(range(100))
+        for hour, step in enumerate(["open", *["review"] * (i < 30), "close"])
+    ]
+    pd.DataFrame(rows, columns=["case", "activity", "time"]).to_csv(
+        tmp_path / "log.csv", index=False
+    )
+    cases = ag.read_sequences(tmp_path / "log.csv")
+    del cases["ticket 0"]
+    assert ag.changes(cases)[["position", "case"]].to_numpy().tolist() == [[29, "ticket 30"]]

@@ -114,3 +114,15 @@ def test_the_commands_take_a_grammar_as_text(tmp_path):
     assert run("explain", "-s", "a b c d")[0]["deviations"][0]["remaining"] == ["e", "f"]
     assert run("predict", "a", "b")["next"]["c"] > 0.9
     assert run("prerequisites", log)["required"] == ["a", "b", "c"]
+
+
+def test_a_case_that_stops_has_the_likely_ending_to_come_and_not_the_short_one():
+    model = ag.learn([["order", "check", "pay", "ship"]] * 90 + [["order", "check", "cancel"]] * 10)
+    [stopped] = model.explain(["order", "check"]).deviations
+    assert stopped.remaining == ("pay", "ship")
+
+
+@pytest.mark.parametrize(("case", "extra"), [("abcbcde", [3, 4]), ("abcdeabcde", [5, 6, 7, 8, 9])])
+def test_of_work_done_twice_the_second_time_is_blamed(case, extra):
+    found = ag.learn([list("abcde")] * 30).explain(list(case)).deviations
+    assert [(d.kind, d.position) for d in found] == [("inserted", at) for at in extra]

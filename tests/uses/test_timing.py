@@ -273,3 +273,11 @@ def test_helpdesk_is_forecast_about_as_well_as_published(data):
     inner = (cases.cumcount() > 0) & (cases.cumcount(ascending=False) > 0)
     error = (ag.learn_timing(events[early]).remaining(test) - left)[inner].abs().mean()
     assert error < 1.05 * pd.Timedelta(days=4.80)
+
+
+def test_a_step_that_was_never_seen_is_named(events, caplog):
+    timing = ag.learn_timing(events)
+    timing.slow(events)
+    assert "never seen" not in caplog.text
+    timing.slow(events.replace({"activity": {"printer": "Printer"}}))
+    assert "never seen 'Printer'." in caplog.text

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['compare', 'Ordered', 'by_start', 'changes', 'plot_changes']
 
-# %% ../../../nbs/support/api/04a_change.ipynb #bb6811e0
+# %% ../../../nbs/support/api/04a_change.ipynb #65282b5b
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,7 +16,7 @@ from ...grammar.symbols import Symbols
 from .learning import learn
 from .uses import as_cases
 from ..base.errors import InputError, check_count
-from ..reading.sequences import read_events
+from ..reading.sequences import Timed, read_events
 from ..shared.corpus import Cases, named_cases
 from ..shared.model import Model
 from ...uses.changes import History, change_table
@@ -56,7 +56,7 @@ def compare(
     model = model or learn(first + second, seed=seed)
     return compared(first, second, model, (str(names[0]), str(names[1])), seed)
 
-# %% ../../../nbs/support/api/04a_change.ipynb #028bfc48
+# %% ../../../nbs/support/api/04a_change.ipynb #d6215a83
 class Ordered(NamedTuple):
     "Cases by name, the earliest first, and when each began if that is known."
 
@@ -74,7 +74,7 @@ class Ordered(NamedTuple):
 
 def by_start(cases: dict[Any, Symbols], events: pd.DataFrame) -> Ordered:
     "`cases` in the order in which they began, if the times of their `events` say."
-    times = events.groupby("case", sort=False)["time"]
+    times = events.groupby("case", sort=False, observed=True)["time"]
     starts, numbers = times.min().reindex(list(cases)), events["time"].dtype.kind != "M"
     if starts.isna().any() or (numbers and starts.quantile(0.75) <= times.max().median()):
         return Ordered(cases)
@@ -84,9 +84,9 @@ def by_start(cases: dict[Any, Symbols], events: pd.DataFrame) -> Ordered:
 
 def _ordered(cases: Cases | pd.DataFrame) -> Ordered:
     named = named_cases(as_cases(cases))
-    return (
-        by_start(named, read_events(cases)) if isinstance(cases, pd.DataFrame) else Ordered(named)
-    )
+    if isinstance(cases, pd.DataFrame):
+        return by_start(named, read_events(cases))
+    return by_start(named, cases.edges) if isinstance(cases, Timed) else Ordered(named)
 
 
 def changes(cases: Cases | pd.DataFrame, seed: int = 0) -> pd.DataFrame:

@@ -81,7 +81,7 @@ def _check_method(method: str, as_printed: bool) -> None:
     if as_printed and method != "paper":
         raise InputError("as_printed gives the paper's printed scores, so it needs method='paper'.")
 
-# %% ../../../nbs/support/api/01_learning.ipynb #477aca0a
+# %% ../../../nbs/support/api/01_learning.ipynb #6123643b
 def learn(
     cases: Cases | pd.DataFrame | Corpus,
     method: str = "channel",
@@ -99,8 +99,9 @@ def learn(
     `seed` fixes the channel method's random choices; the paper's method makes none. `as_printed`
     scores by the conventions behind the paper's tables, rather than by its equations.
 
-    A `grammar` of your own, or the path of a file with its text, is fitted to the cases in place
-    of a learned one. `unfinished` names the cases that are still running, and so have no end.
+    A `grammar` of your own, or the path of a file with its text, takes the place of a learned one,
+    and is fitted to the cases that it accepts. `unfinished` names the cases that are still
+    running, and so have no end.
     """
     _check_method(method, as_printed)
     check_count(seed, "seed")

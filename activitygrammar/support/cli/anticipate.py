@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['anticipate']
 
-# %% ../../../nbs/support/cli/06c_anticipate.ipynb #5e32a686
+# %% ../../../nbs/support/cli/06c_anticipate.ipynb #2e92cdef
 from pathlib import Path
 
 import click
@@ -13,9 +13,9 @@ import click
 from ..base.errors import InputError
 from . import shared
 from .grammars import model_argument
-from .shared import json_option, note, seed_option
+from .shared import json_option, seed_option
 
-# %% ../../../nbs/support/cli/06c_anticipate.ipynb #dbc734dc
+# %% ../../../nbs/support/cli/06c_anticipate.ipynb #684e9cf9
 @click.command()
 @model_argument
 @click.argument("events", nargs=-1)
@@ -46,9 +46,7 @@ def anticipate(
         model = shared.model_or_grammar(path)
         if not isinstance(model, Model):
             raise InputError(f"{path} is a grammar as text. Fit it first, with learn --grammar.")
-        if strangers := sorted(set(events) - set(model.alphabet)):
-            note(f"The model has never seen {', '.join(map(repr, strangers))}.")
-        ahead = model.anticipate(events, steps, top, with_noise, seed)
+        ahead = model.anticipate(shared.as_learned(events, model), steps, top, with_noise, seed)
         if as_json:
             rows = [continuation._asdict() for continuation in ahead.continuations]
             shared.print_json(

@@ -4,14 +4,13 @@
 
 # %% auto #0
 __all__ = ['Kind', 'STAND_INS', 'unfinished_option', 'running_option', 'table_option', 'SHOWN', 'load_as', 'model_and_cases',
-           'as_learned', 'save_table', 'explanation_data', 'explain', 'check', 'deviations', 'prerequisites',
-           'forecast_data', 'forecast_text', 'follow_events', 'predict']
+           'save_table', 'explanation_data', 'explain', 'check', 'deviations', 'prerequisites', 'forecast_data',
+           'forecast_text', 'follow_events', 'predict']
 
-# %% ../../../nbs/support/cli/03_cases.ipynb #ffcfe56e
+# %% ../../../nbs/support/cli/03_cases.ipynb #9b10b451
 import json
 import textwrap
 from collections.abc import Collection, Mapping
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -30,7 +29,7 @@ if TYPE_CHECKING:
     from activitygrammar.support.shared.explanation import Explanation
     from activitygrammar.support.shared.model import Model, Predictor
 
-# %% ../../../nbs/support/cli/03_cases.ipynb #4ee1f0d8
+# %% ../../../nbs/support/cli/03_cases.ipynb #dee2e5d6
 Kind = TypeVar("Kind")
 
 
@@ -68,7 +67,10 @@ def model_and_cases(
     places = [i for i, name in enumerate(cases) if name in running]
     fitted = learn([*cases.values(), *drawn], grammar=model, unfinished=places)
     if fitted.noise:
-        note(f"Not in the grammar, and taken for noise: {sorted(fitted.noise)}.")
+        note(
+            f"Not in the grammar, and taken for noise: {sorted(fitted.noise)}. To count a symbol "
+            "as a deviation, first save a model with learn --grammar FILE --keep SYMBOL."
+        )
     return fitted, cases
 
 
@@ -84,11 +86,6 @@ table_option = click.option(
 )
 
 
-def as_learned(symbols: tuple[str, ...], model: "Model") -> tuple[str, ...]:
-    "Typed `symbols`, collapsed if the log of `model` was."
-    return tuple(s for s, _ in groupby(symbols)) if model.reading.get("collapse") else symbols
-
-
 def save_table(table: "pd.DataFrame", output: Path) -> None:
     "Write `table` as JSON if `output` is named .json, and otherwise as CSV."
     from activitygrammar.support.base.store import atomic
@@ -100,7 +97,7 @@ def save_table(table: "pd.DataFrame", output: Path) -> None:
         shared.write_csv([list(table), *table.itertuples(index=False)], output)
     note(f"Saved {output}.")
 
-# %% ../../../nbs/support/cli/03_cases.ipynb #86744442
+# %% ../../../nbs/support/cli/03_cases.ipynb #81dac6a8
 def explanation_data(explanation: "Explanation") -> dict[str, Any]:
     "`explanation` as plain data."
 
@@ -159,7 +156,7 @@ def explain(
         typed = sequence or ""
         separator = "," if "," in typed or typed in model.alphabet else None
         symbols = tuple(filter(None, map(str.strip, typed.split(separator))))
-        cases = cases if file else {"1": as_learned(symbols, model)}
+        cases = cases if file else {"1": shared.as_learned(symbols, model)}
         found = {
             name: model.explain(cases[name], not running and name not in unfinished)
             for name in only or cases
@@ -224,7 +221,7 @@ def check(
     deviating = (whole["deviations"] > 0).sum()
     click.echo(f"Cases: {len(whole):,}. With deviations: {deviating:,}. Shown: {len(shown):,}.")
 
-# %% ../../../nbs/support/cli/03_cases.ipynb #e2436de4
+# %% ../../../nbs/support/cli/03_cases.ipynb #b57e60f0
 @click.command()
 @model_argument
 @click.argument("file", type=INPUT)
@@ -304,11 +301,11 @@ def prerequisites(
         return
     for edge in table.to_dict("records"):
         condition = "" if edge["needed"] else ", if both occur"
-        counts = f"{edge['cases']:,} cases for, {edge['exceptions']:,} against"
+        counts = f"cases: {edge['cases']:,} for, {edge['exceptions']:,} against"
         click.echo(f"{edge['before']!r} before {edge['after']!r}{condition} ({counts})")
     click.echo(f"Required: {', '.join(map(repr, sorted(model.required))) or 'none'}")
 
-# %% ../../../nbs/support/cli/03_cases.ipynb #b86d225d
+# %% ../../../nbs/support/cli/03_cases.ipynb #128555fc
 def forecast_data(chances: Mapping[str | Mark, float]) -> dict[str, Any]:
     "A forecast as plain data, with the end and the unknown apart from the symbols."
     symbols = {symbol: p for symbol, p in chances.items() if isinstance(symbol, str)}
@@ -374,7 +371,7 @@ def predict(
     if strangers := sorted(set(events) - set(model.alphabet)):
         note(f"The model has never seen {strangers}. Give each event as an argument of its own.")
     case = model.start()
-    for event in as_learned(events, model):
+    for event in shared.as_learned(events, model):
         case.push(event)
     if follow:
         follow_events(model, case, events[-1] if events else "", top, as_json)

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['Command', 'INPUT', 'OUTPUT', 'READING', 'OPPOSITES', 'json_option', 'noise_option', 'keep_option', 'seed_option',
            'FORMULA', 'reading_options', 'note', 'plain', 'print_json', 'compiling_noted', 'model_or_grammar',
-           'is_stored', 'spreadsheet_cell', 'print_csv', 'write_csv', 'check_output']
+           'as_learned', 'is_stored', 'spreadsheet_cell', 'print_csv', 'write_csv', 'check_output']
 
-# %% ../../../nbs/support/cli/00_shared.ipynb #f2baf525
+# %% ../../../nbs/support/cli/00_shared.ipynb #f9cc9b42
 import csv
 import json
 import math
@@ -15,6 +15,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import wraps
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
 
@@ -143,7 +144,7 @@ def compiling_noted() -> Iterator[None]:
     with event.install_listener("numba:compile", Notice()):
         yield
 
-# %% ../../../nbs/support/cli/00_shared.ipynb #cfa09328
+# %% ../../../nbs/support/cli/00_shared.ipynb #9e961341
 def model_or_grammar(path: Path) -> "Model | Grammar":
     "The activity model saved at `path`, or the grammar written there."
     from activitygrammar.grammar.grammar import Grammar
@@ -163,6 +164,12 @@ def model_or_grammar(path: Path) -> "Model | Grammar":
             f"{path} holds a {type(model).__name__}. This command needs a model from `learn`."
         )
     return model
+
+
+def as_learned(symbols: tuple[str, ...], model: "Model | Grammar") -> tuple[str, ...]:
+    "Typed `symbols`, collapsed if the log of `model` was."
+    collapse = getattr(model, "reading", {}).get("collapse")
+    return tuple(s for s, _ in groupby(symbols)) if collapse else symbols
 
 
 def is_stored(path: Path) -> bool:

@@ -112,7 +112,7 @@ def in_doubt(table: Table, time: Candidate, other: Times) -> InputError:
             problem += " If the year comes first, write it with four digits, or give time_format=."
     return table.error(row, f"{time.written[row]!r} {problem}")
 
-# %% ../../../nbs/support/reading/05a_order.ipynb #66e01b41
+# %% ../../../nbs/support/reading/05a_order.ipynb #b8b5eed1
 def table_events(table: Table, options: Options, exact: bool = False) -> pd.DataFrame:
     "The events of a table, in order."
     if len(table.cells) and options.wide:
@@ -150,6 +150,8 @@ def table_events(table: Table, options: Options, exact: bool = False) -> pd.Data
             again = arranged(events, other, options)[compared].set_axis(found.index)
             if not again.equals(found[compared]):
                 raise in_doubt(table, time, other)
+        if time.times[1:] and not exact:  # the dates are good only for the order within a case
+            found = found.drop(columns="time", errors="ignore")
     if merged := len(events) - len(found):
         log.info(
             f"Each step counts once, at its {options.lifecycle} event, which leaves out "

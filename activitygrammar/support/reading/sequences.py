@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['log', 'Given', 'Content', 'SUFFIXES', 'ABOUT_THE_FILE', 'suffix_of', 'file_content', 'recording_format',
-           'folder_content', 'content_of', 'to_remember', 'content_like', 'repeated', 'sequences_of', 'events_of',
-           'read_like', 'read_sequences', 'read_events']
+           'folder_content', 'content_of', 'to_remember', 'content_like', 'repeated', 'Timed', 'sequences_of',
+           'events_of', 'read_like', 'read_sequences', 'read_events']
 
 # %% ../../../nbs/support/reading/08_sequences.ipynb #5ed66941
 import inspect
@@ -202,11 +202,17 @@ def content_like(path: Any, given: Given, kept: Given) -> tuple[Content, Options
         )
     return content, options
 
-# %% ../../../nbs/support/reading/08_sequences.ipynb #26801c25
+# %% ../../../nbs/support/reading/08_sequences.ipynb #b7df6ddd
 def repeated(cases: Mapping[str, Symbols]) -> "pd.Categorical[Any]":
     "The case of each event of `cases`."
     codes = np.repeat(np.arange(len(cases)), [len(symbols) for symbols in cases.values()])
     return pd.Categorical.from_codes(codes, pd.Index(list(cases)))
+
+
+class Timed(dict[str, Symbols]):
+    "Cases by name. `edges` has the `case` and `time` of the first and last event of each."
+
+    edges: pd.DataFrame
 
 
 def sequences_of(events: pd.DataFrame) -> dict[str, Symbols]:
@@ -214,9 +220,15 @@ def sequences_of(events: pd.DataFrame) -> dict[str, Symbols]:
     codes, labels = pd.factorize(events["activity"])
     symbols, names = labels.to_numpy(object)[codes].tolist(), events["case"].cat.categories
     ends = np.searchsorted(events["case"].cat.codes, np.arange(len(names) + 1)).tolist()
-    return {
+    cases = {
         n: tuple(symbols[a:b]) for n, (a, b) in zip(names.tolist(), pairwise(ends), strict=True)
     }
+    if "time" not in events:
+        return cases
+    timed, rows = Timed(cases), np.array(ends)
+    edges = np.concatenate([rows[rows < len(events)], rows[rows > 0] - 1])
+    timed.edges = events[["case", "time"]].take(edges)
+    return timed
 
 
 def events_of(path: Any, given: Given, kept: Given, exact: bool = False) -> pd.DataFrame:

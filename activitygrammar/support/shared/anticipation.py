@@ -105,7 +105,7 @@ def still_to_come(future: Future, symbols: Iterable[str], seed: int) -> dict[str
                 stack.append((here.after(step), share, left, depth + 1))
     return {s: holding[s] / RUNS for s in sorted(holding, key=lambda s: -holding[s])}
 
-# %% ../../../nbs/support/shared/12_anticipation.ipynb #51cc04b9
+# %% ../../../nbs/support/shared/12_anticipation.ipynb #6f123f27
 @dataclass(frozen=True, repr=False)
 class Anticipation:
     "What may follow a prefix."
@@ -134,6 +134,7 @@ class Anticipation:
 
     def __repr__(self) -> str:
         lines = ["Likeliest continuations" if self.exact else "Likeliest continuations found"]
+        lines[0] += ", noise aside" * bool(self._future.ignored)
         for steps, ends, probability in self.continuations:
             words = [*map(printable, steps), *["(end)"] * ends]
             share = f"{probability:.1%}" if probability >= 0.0005 else "<0.1%"

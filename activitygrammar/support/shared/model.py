@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Scorer', 'Predictor', 'score_table', 'Model', 'side_of', 'pack', 'unpack', 'restore_tables']
 
-# %% ../../../nbs/support/shared/04_model.ipynb #649f04c8
+# %% ../../../nbs/support/shared/04_model.ipynb #37cdf2af
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
@@ -22,7 +22,7 @@ from ...grammar.grammar import Grammar
 from ...grammar.pictures.pairs import Pairs, count_pairs, song_like
 from ...grammar.symbols import Mark, Symbols, as_symbols, printable
 from ..base.arrays import Floats
-from ..base.errors import InputError, check_count
+from ..base.errors import InputError, check_count, warn_of_strangers
 from ..base.store import PathLike, Stored
 from .anticipation import Anticipation, Future
 from .corpus import Cases, Census, Corpus
@@ -74,7 +74,7 @@ def _candidates(search: Search, splits: Iterable[tuple[float, float]]) -> pd.Dat
     table.insert(0, "size", sizes)
     return table
 
-# %% ../../../nbs/support/shared/04_model.ipynb #9a39cfdb
+# %% ../../../nbs/support/shared/04_model.ipynb #eab46e85
 class Model(ABC):
     "What was learned from a log: its noise, a grammar, and a probability for each sequence."
 
@@ -252,6 +252,7 @@ class Model(ABC):
         check_count(seed, "seed")
         # The paper's grammars give noise its own places, so it cannot be passed over.
         ignored = frozenset() if with_noise or self.method == "paper" else self.noise
+        warn_of_strangers(prefix := as_symbols(prefix, "The prefix"), self.alphabet)
         future = Future(self._after(prefix), ignored)
         return Anticipation.of(future, self.alphabet, int(steps), int(top), int(seed))
 

@@ -43,7 +43,7 @@ from .explanation import Explanation
 from .span_alignment import align_spans
 from .threads import threads_of
 
-# %% ../../../nbs/support/shared/11_repair.ipynb #0204eed3
+# %% ../../../nbs/support/shared/11_repair.ipynb #31454d14
 class Fault(NamedTuple):
     "A deviation among the steps alone. `mended` steps of the repaired case come before it."
 
@@ -62,13 +62,29 @@ class Account(NamedTuple):
     remaining: Symbols = ()
 
 
+def _latest(steps: Symbols, edits: Sequence[Edit]) -> Sequence[Edit]:
+    "`edits`, but if they only take events out, the same events as late as they can be."
+    if any(edit not in (INSERTED, STOPPED) for edit, _, _ in edits):
+        return edits
+    extra = {at for edit, at, _ in edits if edit == INSERTED}
+    wanted = [step for at, step in enumerate(steps) if at not in extra][::-1]
+    latest = []
+    for at, step in enumerate(steps):
+        if wanted[-1:] == [step]:
+            wanted.pop()
+        else:
+            latest.append((INSERTED, at, 0))
+    return [*latest, *edits[len(latest) :]]
+
+
 def _account(steps: Symbols, edits: Sequence[Edit], names: Symbols) -> Account:
     repaired: list[str] = []
     faults, done = [], 0
-    for edit, at, code in edits:
+    for edit, at, code in _latest(steps, edits):
         repaired += steps[done:at]
         step, done = steps[at] if edit == INSERTED else names[code], at + (edit <= SUBSTITUTED)
-        kind = "repeated" if edit == INSERTED and repaired[-1:] == [step] else _KINDS[edit]
+        again = edit == INSERTED and repaired[-1:] == [step] and steps[at - 1] == step
+        kind = "repeated" if again else _KINDS[edit]
         faults.append(Fault(kind, at, "" if edit == STOPPED else step, len(repaired)))
         if edit == STOPPED:
             break
@@ -99,7 +115,7 @@ def _paired(faults: list[Fault]) -> list[Fault]:
 
 _HALVES = {pair for e in ("inserted", "repeated") for pair in [(e, "missing"), ("missing", e)]}
 
-# %% ../../../nbs/support/shared/11_repair.ipynb #c68b42d4
+# %% ../../../nbs/support/shared/11_repair.ipynb #71903f04
 ACCOUNTS, MOVES_TRIED = 32, 200
 
 
@@ -162,14 +178,14 @@ class Reader:
                     yield [(MISSING, at - distance, code), (INSERTED, at, code)]
 
     def remaining(self, prefix: Symbols) -> Symbols:
-        "The shortest way to finish `prefix`."
+        "The likeliest way to finish `prefix`; for a grammar that needs the chart, the shortest."
         if not self.threads:
             edits = align_spans(self.grammar, self.coded(prefix), False)
             return tuple(self.names[code] for _, _, code in edits)
         markings = frozenset([self.threads.start])
         for code in self.coded(prefix):
             markings = self.threads.after(markings, code)
-        return tuple(self.names[code] for code in self.threads.shortest_finish(markings))
+        return tuple(self.names[code] for code in self.threads.likeliest_finish(markings))
 
     def _finish(self, account: Account) -> Account:
         if account.faults and account.faults[-1].kind == "stopped":

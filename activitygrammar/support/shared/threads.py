@@ -46,7 +46,7 @@ class Tables(NamedTuple):
     steps_left: Ints  # for each place; 0 if it is free to end
     bits_left: Floats
 
-# %% ../../../nbs/support/shared/08_threads.ipynb #001ca8cc
+# %% ../../../nbs/support/shared/08_threads.ipynb #86f06ce4
 class Threads:
     "The places and moves of a grammar that `is_finite`."
 
@@ -162,7 +162,7 @@ class Threads:
 
     @cached_property
     def _ways_out(self) -> list[tuple[int, float, int]]:
-        "For each place, the steps, bits and first move of the likeliest shortest way to end."
+        "For each place, the steps, bits and first move of the likeliest way to end."
         best = [(0 if bits < math.inf else 2**40, bits, -1) for bits in self.endings]
         changed = True
         while changed:
@@ -172,14 +172,19 @@ class Threads:
                     steps, bits, _ = map(
                         sum, zip(*(best[p] for p in move.places.values()), strict=True)
                     )
-                    if (way := (steps + 1, bits + move.bits, i)) < best[place]:
+                    way = steps + 1, bits + move.bits, i
+                    if _cost(way) < _cost(best[place]):
                         best[place], changed = way, True
         return best
 
-    def shortest_finish(self, markings: frozenset[Marking]) -> list[int]:
-        "The fewest steps that lead from one of `markings` to the end."
+    def likeliest_finish(self, markings: frozenset[Marking]) -> list[int]:
+        "The likeliest steps that lead from one of `markings` to where a case may end."
         ways, steps = self._ways_out, []
-        marking = min(markings, key=lambda m: (*(sum(ways[p][i] for p in m) for i in (0, 1)), m))
+
+        def cost(marking: Marking) -> tuple[bool, float, Marking]:
+            return any(ways[p][0] for p in marking), sum(ways[p][1] for p in marking), marking
+
+        marking = min(markings, key=cost)
         while due := [(t, self.moves[p][ways[p][2]]) for t, p in enumerate(marking) if ways[p][0]]:
             symbol, marking = next(
                 (move.symbol, new) for t, move in due if (new := self._made(move, t, marking))
@@ -202,6 +207,11 @@ class Threads:
             np.array([way[0] for way in self._ways_out]),
             np.array([way[1] for way in self._ways_out]),
         )
+
+
+def _cost(way: tuple[int, float, int]) -> tuple[float, int, int]:
+    steps, bits, move = way
+    return round(bits, 9), steps, move
 
 
 def _chances(fork: Node) -> list[float]:

@@ -206,3 +206,8 @@ def test_a_model_remembers_how_its_log_was_read(tmp_path):
     assert result("check", model, log, "--no-collapse", "--json")[0]["events"] == 5
     assert result("score", model, log, "--json")["cases"][0]["events"] == 2
     assert result("predict", model, "take cup", "take cup", "--json")["next"]["put cup"] > 0.5
+    assert result("anticipate", model, "take cup", "take cup", "--json")["to_come"]["put cup"] > 0.9
+    twice = ["--prefix", "take cup"] * 2
+    assert result("sample", model, "-n", 1, *twice, "--json") == [["take cup", "put cup"]]
+    refused = CliRunner().invoke(program, ["export", str(model), "-o", str(tmp_path / "map.jpg")])
+    assert "Cannot write .jpg" in refused.output and not (tmp_path / "map.jpg").exists()
