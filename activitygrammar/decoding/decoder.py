@@ -63,8 +63,8 @@ def is_clean(gaps: Floats, durations: Durations) -> bool:
     short = -durations.scores(*runs_of(gaps.argmin(axis=1))).clip(max=0)
     return bool(np.mean(short**2) < SHORTNESS and short.max() < SHORTEST)
 
-# %% ../../nbs/decoding/05_decoder.ipynb #f4ba06e4
-TRUST, SEGMENT_BONUS = 22.0, 1.5
+# %% ../../nbs/decoding/05_decoder.ipynb #f5d5b477
+TRUST, SEGMENT_BONUS = 20.0, 2.0
 TRIED = (20.0, 14.0, 28.0, 10.0, 40.0, 80.0, 160.0)
 BLOCKS = Limit(1_000_000, "blocks of frames", "Cut it into shorter recordings.")
 
