@@ -35,7 +35,7 @@ def probes(train, test, strengths, favours):
 def potts(sight, weight):
     """The label map under plain smoothing, which only rewards equal neighbours."""
     same = replace(sight.context, neighbour=np.eye(len(sight.classes)), strengths=(1, 0, 0))
-    return replace(sight, context=same).parse(weight).label_map
+    return replace(sight, context=same, second=None).parse(weight).label_map
 
 
 def unlikely(model, sights, masks):

@@ -61,7 +61,8 @@ def main():
 
         def labeller(sight):
             looks = rival.optical.evidence(sight.patches.table)
-            return replace(sight, evidence=looks, context=rival.context).parse().labelling
+            seen = replace(sight, evidence=looks, context=rival.context, second=rival.second)
+            return seen.parse().labelling
 
         return labeller
 

@@ -138,7 +138,7 @@ def kinds(patches: Patchwork, cuts: Floats, upright: bool) -> tuple[Ints, Ints]:
     side = np.digitize(patches.boundaries.rise, [-0.35, 0.35]) if upright else 0
     return contrast, np.digitize(light, cuts) + STEPS * side
 
-# %% ../../../nbs/patchwork/images/09_context.ipynb #f17945d1
+# %% ../../../nbs/patchwork/images/09_context.ipynb #0960c1c9
 def neighbour_counts(patches: Patchwork, tally: Ints, cuts: Floats, upright: bool) -> Floats:
     "Shares of boundary: by kind (the contrasts, then the directions), label and neighbour's label."
     shared, label, known = patches.boundaries, tally.argmax(axis=1), tally.sum(axis=1) > 0
@@ -165,7 +165,7 @@ class Context:
     prior: Floats  # each class's share of the pixels
     strengths: Sequence[float] = (0.3, 0.6, 0.3)  # of the terms, in that order
     steps: int = 4
-    rarity: float = 0.0  # how far to favour rare classes, for evidence that does not
+    rarity: float = 0.0  # how far to favour rare classes; only models of format 1 do
     weight: float = 1.0
 
     @classmethod

@@ -118,7 +118,7 @@ def given_evidence(
         check_evidence(row, f"region {region} of {subject}")
     return np.asarray(evidence / evidence.sum(axis=1, keepdims=True))
 
-# %% ../../../nbs/patchwork/images/12_model.ipynb #bdc0f8d9
+# %% ../../../nbs/patchwork/images/12_model.ipynb #95a443b6
 Optical: TypeAlias = Perceptron | Boosted | Prototypes
 OPTICAL: dict[str, type[Optical]] = {
     "perceptron": Perceptron,
@@ -138,6 +138,7 @@ class PictureModel:
     held_out: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     rules: RelationRules | None = None
     features: str = "built-in"
+    second: Perceptron | None = None
 
     def see(
         self,
@@ -157,10 +158,8 @@ class PictureModel:
         else:
             evidence = self.optical.evidence(patches.table)
         small, shape = (255 * rgb).round().astype(np.uint8), (pixels.shape[0], pixels.shape[1])
-        upright = self.cutting.upright
-        return Sight(
-            small, shape, self.classes, patches, evidence, self.context, upright, self.rules
-        )
+        known = self.context, self.cutting.upright, self.rules, self.second
+        return Sight(small, shape, self.classes, patches, evidence, *known)
 
     def parse(
         self,
@@ -203,6 +202,7 @@ class PictureModel:
             meta["held_out"],
             _restored(stored, "rules", RelationRules if "rules.counts" in stored.arrays else None),
             meta["features"],
+            _restored(stored, "second", Perceptron if "second.seen" in stored.arrays else None),
         )
         _check(model)
         return model
@@ -232,7 +232,7 @@ def _parse_one(shared: tuple[PictureModel, dict[str, Any]], image: Pixels) -> Pi
     model, options = shared
     return model.parse(image, **options)
 
-# %% ../../../nbs/patchwork/images/12_model.ipynb #b5aa5240
+# %% ../../../nbs/patchwork/images/12_model.ipynb #98e8a392
 def _stored(model: PictureModel) -> Stored:
     names = [name for name, kind in OPTICAL.items() if isinstance(model.optical, kind)]
     meta = {
@@ -248,6 +248,7 @@ def _stored(model: PictureModel) -> Stored:
             ("optical", model.optical),
             ("context", model.context),
             ("rules", model.rules),
+            ("second", model.second),
         )
         for member in (fields(part) if part else ())
     }
@@ -297,6 +298,8 @@ def _check(model: PictureModel) -> None:
     ]
     if [part.shape for part in parts] != wanted or context.prior.min() <= 0 or context.steps > 100:
         raise ValueError("its context does not fit its classes")
+    if model.second and model.second.seen.shape != (classes,):
+        raise ValueError("its second look does not fit its classes")
     if rules := model.rules:
         shapes = rules.objects.shape, rules.counts.shape
         if shapes != ((classes,), (len(RELATIONS), classes, classes)) or rules.objects.min() < 0:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Sight', 'PictureParse']
 
-# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #4d9b74be
+# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #d63b3395
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from .context import Context, Field, Links
 from .features import Patchwork
 from .graph import scene_of
+from .optical import Perceptron
 from .pixels import Pixels, nearest
 from activitygrammar.patchwork.images.relations import (
     SMALLEST,
@@ -27,6 +28,7 @@ from activitygrammar.patchwork.images.relations import (
     object_numbers,
     phrases,
 )
+from .surroundings import Surroundings
 from ..parsing.exact import METHODS, solve
 from ..parsing.puzzles import Parse, pin
 from ..parsing.scenes import Scene
@@ -37,7 +39,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #aa6530b1
+# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #3d4a169c
 @dataclass(frozen=True, eq=False, repr=False)
 class Sight:
     "A picture cut into regions, with the optical evidence for each and a context to parse it in."
@@ -50,6 +52,11 @@ class Sight:
     context: Context
     upright: bool = False
     rules: RelationRules | None = None
+    second: Perceptron | None = None
+
+    @cached_property
+    def _surroundings(self) -> Surroundings:
+        return Surroundings.of(self.patches)
 
     @cached_property
     def _links(self) -> Links:
@@ -66,6 +73,9 @@ class Sight:
         if not 0 <= weight <= 10:
             raise InputError(f"The weight of context must be from 0 to 10, not {weight}.")
         evidence = pin(self.evidence, pins or {}, range(len(self.evidence)), self.classes)
+        if self.second and weight:  # Up to a weight of 1, the second look takes over by degrees.
+            again, share = self._surroundings.revised(self.second, evidence), min(weight, 1)
+            evidence = evidence ** (1 - share) * again**share
         return replace(self.context, weight=weight).field(self._links, evidence)
 
     def parse(
@@ -91,7 +101,7 @@ class Sight:
         beliefs = field.update(np.eye(len(self.classes))[labelling])
         return PictureParse(self, field, dict(pins or {}), labelling, beliefs, search)
 
-# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #c320d0d9
+# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #fbe360ec
 @dataclass(frozen=True, eq=False, repr=False)
 class PictureParse:
     "A label for each region of a picture. Regions are numbered from 0."
@@ -147,7 +157,9 @@ class PictureParse:
         if region not in self.overruled:
             return ""
         names = (f"{self.sight.classes[self.labelling[n]]} {n}" for n in self.overruled[region])
-        return f"beside {', '.join(names)}" if self.overruled[region] else "the rarer class"
+        if self.overruled[region]:
+            return f"beside {', '.join(names)}"
+        return "its shape and surroundings" if self.sight.second else "the rarer class"
 
     @cached_property
     def regions(self) -> "pd.DataFrame":

@@ -42,8 +42,12 @@ def _one_thread(torch: Any) -> Iterator[None]:
         with _lock:
             torch.set_num_threads(_threads.pop())
 
-# %% ../../../nbs/patchwork/images/06_pretrained.ipynb #a8fadecd
+# %% ../../../nbs/patchwork/images/06_pretrained.ipynb #564706be
 CELLS = 900
+
+
+def _has_bfloats(torch: Any) -> bool:
+    return any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,7 +76,7 @@ class Backbone:
         batch = torch.tensor((np.array(planes) - self.mean) / self.spread)[None]
         # Some transformers must be told that a picture may have any size.
         options = {"interpolate_pos_encoding"} & signature(self.network.forward).parameters.keys()
-        quick = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
+        quick = _has_bfloats(torch)
         with _one_thread(torch), torch.inference_mode(), torch.autocast("cpu", enabled=quick):
             output = self.network(batch, **dict.fromkeys(options, True))
             found = output.last_hidden_state[0].float().numpy()
@@ -83,7 +87,7 @@ class Backbone:
         # Any tokens before the patches' describe the whole picture.
         return np.asarray(found[-rows * columns :].reshape(rows, columns, -1))
 
-# %% ../../../nbs/patchwork/images/06_pretrained.ipynb #c59f6dbf
+# %% ../../../nbs/patchwork/images/06_pretrained.ipynb #4099473b
 NICKNAMES = {"dinov2": "facebook/dinov2-small"}
 IMAGENET = {"image_mean": (0.485, 0.456, 0.406), "image_std": (0.229, 0.224, 0.225)}
 
@@ -98,9 +102,11 @@ def _loaded(name: str, changed: float) -> Backbone:
             f"Features from {name} need PyTorch and transformers. Install the extra called deep: "
             'in your clone of activitygrammar, run pip install ".[deep]".'
         ) from error
+    # PyTorch's fused attention gains nothing from bfloats, and plain products do.
+    plain = {"attn_implementation": "eager"} if _has_bfloats(torch) else {}
     try:
         network = AutoModel.from_pretrained(
-            name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
+            name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32, **plain
         ).eval()
     except (OSError, ValueError) as error:
         raise InputError(
