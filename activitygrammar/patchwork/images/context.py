@@ -138,7 +138,7 @@ def kinds(patches: Patchwork, cuts: Floats, upright: bool) -> tuple[Ints, Ints]:
     side = np.digitize(patches.boundaries.rise, [-0.35, 0.35]) if upright else 0
     return contrast, np.digitize(light, cuts) + STEPS * side
 
-# %% ../../../nbs/patchwork/images/09_context.ipynb #0960c1c9
+# %% ../../../nbs/patchwork/images/09_context.ipynb #723057d1
 def neighbour_counts(patches: Patchwork, tally: Ints, cuts: Floats, upright: bool) -> Floats:
     "Shares of boundary: by kind (the contrasts, then the directions), label and neighbour's label."
     shared, label, known = patches.boundaries, tally.argmax(axis=1), tally.sum(axis=1) > 0
@@ -167,6 +167,7 @@ class Context:
     steps: int = 4
     rarity: float = 0.0  # how far to favour rare classes; only models of format 1 do
     weight: float = 1.0
+    trust: float = 1.0  # how far a second look replaces the evidence
 
     @classmethod
     def of(cls, counts: Floats, cuts: Floats, pixels: Ints) -> Self:
@@ -199,8 +200,11 @@ class Context:
         shape = len(entry), 1 + len(self.direction)
         return Links(len(patches.area), patches.boundaries, sparse.csr_array(loads, shape))
 
-    def field(self, links: Links, evidence: Floats) -> Field:
-        "This context, laid over a picture with its optical `evidence`."
+    def field(self, links: Links, evidence: Floats, revised: Floats | None = None) -> Field:
+        "This context, laid over a picture's optical `evidence` and any `revised` by a second look."
+        if revised is not None:
+            share = min(self.weight * self.trust, 1)
+            evidence = evidence ** (1 - share) * revised**share
         neighbour, contrast, direction = (self.weight * strength for strength in self.strengths)
         same = contrast * np.eye(len(self.prior))[None]
         tables = np.concatenate([same, neighbour * self.neighbour + direction * self.direction])

@@ -232,7 +232,7 @@ def _parse_one(shared: tuple[PictureModel, dict[str, Any]], image: Pixels) -> Pi
     model, options = shared
     return model.parse(image, **options)
 
-# %% ../../../nbs/patchwork/images/12_model.ipynb #98e8a392
+# %% ../../../nbs/patchwork/images/12_model.ipynb #a6a91d57
 def _stored(model: PictureModel) -> Stored:
     names = [name for name, kind in OPTICAL.items() if isinstance(model.optical, kind)]
     meta = {
@@ -265,7 +265,7 @@ def _upgraded(stored: Stored) -> Stored:
     # Its context had one table for each direction, with the neighbour term within it.
     affinity = arrays.pop("context.affinity")
     terms = {"neighbour": 0 * affinity[0], "contrast": np.zeros(CONTRASTS), "direction": affinity}
-    terms |= {"strengths": np.ones(3), "steps": np.array(8)}
+    terms |= {"strengths": np.ones(3), "steps": np.array(8), "trust": np.array(0.0)}
     arrays |= {f"context.{name}": array for name, array in terms.items()}
     return Stored(stored.kind, meta, arrays)
 
@@ -298,7 +298,7 @@ def _check(model: PictureModel) -> None:
     ]
     if [part.shape for part in parts] != wanted or context.prior.min() <= 0 or context.steps > 100:
         raise ValueError("its context does not fit its classes")
-    if model.second and model.second.seen.shape != (classes,):
+    if not 0 <= context.trust <= 1 or (model.second and model.second.seen.shape != (classes,)):
         raise ValueError("its second look does not fit its classes")
     if rules := model.rules:
         shapes = rules.objects.shape, rules.counts.shape

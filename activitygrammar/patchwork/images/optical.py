@@ -104,7 +104,7 @@ def adam(weights: list[Floats], gradients: Callable[[int], Sequence[Floats]], st
             square += 0.01 * (g * g - square)
             w -= rate * (unbiased * mean / (np.sqrt(square) + 1e-8) + 0.1 * w)
 
-# %% ../../../nbs/patchwork/images/07_optical.ipynb #055286b9
+# %% ../../../nbs/patchwork/images/07_optical.ipynb #3471cd21
 HIDDEN, BATCH, BALANCE = 128, 256, 0.3
 LINEAR = 0.5  # the linear model's share of the scores
 
@@ -118,7 +118,8 @@ def _whitening(features: Floats) -> Floats:
 
 def _errors(scores: Floats, targets: Floats) -> Floats:
     "The gradient of the cross-entropy with respect to `scores`."
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    highest = np.ascontiguousarray(scores.T).max(axis=0)  # NumPy is quicker down columns.
+    odds = np.exp(scores - highest[:, None])
     return np.asarray((odds / odds.sum(axis=1, keepdims=True) - targets) / len(scores))
 
 

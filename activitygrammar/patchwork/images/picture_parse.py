@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #3d4a169c
+# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #15675f12
 @dataclass(frozen=True, eq=False, repr=False)
 class Sight:
     "A picture cut into regions, with the optical evidence for each and a context to parse it in."
@@ -73,10 +73,10 @@ class Sight:
         if not 0 <= weight <= 10:
             raise InputError(f"The weight of context must be from 0 to 10, not {weight}.")
         evidence = pin(self.evidence, pins or {}, range(len(self.evidence)), self.classes)
-        if self.second and weight:  # Up to a weight of 1, the second look takes over by degrees.
-            again, share = self._surroundings.revised(self.second, evidence), min(weight, 1)
-            evidence = evidence ** (1 - share) * again**share
-        return replace(self.context, weight=weight).field(self._links, evidence)
+        again = (
+            self._surroundings.revised(self.second, evidence) if self.second and weight else None
+        )
+        return replace(self.context, weight=weight).field(self._links, evidence, again)
 
     def parse(
         self,

@@ -112,7 +112,7 @@ def working_copy(image: Pixels, pixels: int = WORKING_PIXELS, top: int | None = 
     planes = [resized(image[..., c], shape, top) for c in range(image.shape[2])]
     return np.asarray(np.stack(planes * (3 // len(planes)), axis=-1).clip(0, 1))
 
-# %% ../../../nbs/patchwork/images/01_pixels.ipynb #6b756e4c
+# %% ../../../nbs/patchwork/images/01_pixels.ipynb #e97dddec
 UNLABELLED = 255
 
 
@@ -140,7 +140,8 @@ def as_mask(
             f"{subject} is {values.shape[1]} × {values.shape[0]} pixels, "
             f"but its image is {shape[1]} × {shape[0]}."
         )
-    for row, line in enumerate(values):
+    valid = values.dtype == np.uint8 and (values + np.uint8(1)).max() <= classes  # 255 wraps to 0.
+    for row, line in enumerate(() if valid else values):
         unknown = ((line < 0) | (line >= classes) | (line % 1 != 0)) & (line != UNLABELLED)
         if unknown.any():
             raise InputError(

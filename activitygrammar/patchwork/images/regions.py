@@ -63,7 +63,7 @@ def basins_of(edges: Floats) -> Ints:
     pixels = np.arange(edges.size, dtype=np.int32)
     return joined(edges.size, pixels, _drains(edges)).reshape(edges.shape)
 
-# %% ../../../nbs/patchwork/images/03_regions.ipynb #bf628a19
+# %% ../../../nbs/patchwork/images/03_regions.ipynb #412ac3b1
 @njit(cache=True, nogil=True)
 def ward_cost(size: Floats, means: Floats, a: Ints, b: Ints) -> Floats:
     "The squared error added by merging each `a` with its `b`. `means` is planes by regions."
@@ -83,11 +83,21 @@ def across_cracks(plane: Ints | Floats) -> tuple[np.ndarray, np.ndarray]:
     return first, second
 
 
+@njit(cache=True, nogil=True)
+def _pair_keys(a: Ints, b: Ints) -> Ints:
+    "One number for each pair of different regions, the lesser in its upper half."
+    keys, count = np.empty(len(a), np.int64), 0
+    for k in range(len(a)):
+        keys[count] = np.int64(min(a[k], b[k])) << 32 | max(a[k], b[k])
+        count += a[k] != b[k]
+    return keys[:count]
+
+
 def _distinct_pairs(a: Ints, b: Ints) -> tuple[Ints, Ints]:
     "Each pair of different regions once, in order."
-    keys = (np.minimum(a, b).astype(np.int64) << 32 | np.maximum(a, b)).compress(a != b)
+    keys = _pair_keys(a, b)
     keys.sort()
-    keys = keys.compress(np.diff(keys, prepend=-1) != 0)
+    keys = np.concatenate([keys[:1], keys[1:].compress(keys[1:] != keys[:-1])])
     return (keys >> 32).astype(np.int32), keys.astype(np.int32)
 
 # %% ../../../nbs/patchwork/images/03_regions.ipynb #2dff804e
