@@ -50,7 +50,7 @@ def closest(points: Floats, most: int = 12) -> sparse.csr_array:
     cells = np.arange(count).repeat(most), np.vstack(found).ravel()
     return sparse.csr_array((np.full(count * most, 1 / most, np.float32), cells), (count, count))
 
-# %% ../../../nbs/patchwork/images/09a_surroundings.ipynb #12ee8eb7
+# %% ../../../nbs/patchwork/images/09a_surroundings.ipynb #42f14409
 @dataclass(frozen=True, eq=False)
 class Surroundings:
     "Each region's shape and place, and the weights of its means over other regions."
@@ -64,7 +64,8 @@ class Surroundings:
         "The surroundings of each region of `patches`."
         shared, names, count = patches.boundaries, list(patches.features), len(patches.area)
         outline = [patches.features[name] for name in names[names.index("area") :]]
-        sides = [1, shared.rise.clip(0), (-shared.rise).clip(0)] if "depth" in names else [1]
+        sides = [np.ones(len(shared.own))]
+        sides += [shared.rise.clip(0), (-shared.rise).clip(0)] if "depth" in names else []
         cells = shared.own, shared.other
         around, *others = (
             sparse.csr_array((shared.share * side, cells), (count, count), np.float32)

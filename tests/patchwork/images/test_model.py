@@ -64,6 +64,26 @@ def test_mean_field_and_the_other_parsers_share_one_score(model, new_farms):
         assert field.update(np.eye(6)[labels])[region] == pytest.approx(odds / odds.sum())
 
 
+def test_the_second_look_takes_over_as_the_weight_of_context_rises(model, new_farms):
+    sight = replace(model.see(new_farms.images[0]), context=replace(model.context, trust=1.0))
+    first, half, second, more = (sight.field(weight).evidence for weight in (0, 0.5, 1, 2))
+    assert (first == sight.evidence).all() and (second == more).all()
+    assert abs(first - second).max() > 0.1 and half == pytest.approx(np.sqrt(first * second))
+
+
+def test_the_second_look_keeps_zeros_and_classes_that_it_never_saw(farms):
+    def hints(mask):
+        return 0.7 * np.eye(7)[mask] + 0.05 * (np.arange(7) != (mask[..., None] + 1) % 6)
+
+    given = [hints(mask) for mask in farms.masks]
+    model = patchwork.learn(farms.images, farms.masks, [*farms.classes, "new"], probabilities=given)
+    assert not model.second.seen[6]
+    for label in (2, 6):
+        parse = model.parse(farms.images[0], probabilities=hints(np.full((1, 1), label)))
+        assert (parse.labelling == label).mean() > 0.9
+        assert not parse.field.evidence[:, (label + 1) % 6].any()
+
+
 def test_the_order_of_the_pictures_does_not_matter(model, farms, tmp_path):
     again = patchwork.learn(farms.images[::-1], farms.masks[::-1], farms.classes, ["b", "a"] * 3)
     model.save(tmp_path / "a.agm")
@@ -134,6 +154,7 @@ def test_the_first_format_reads_8_bits_in_16_and_saves_again(tmp_path):
     [
         *("optical.inner", "optical.outer", "optical.offsets", "optical.seen", "rules.counts"),
         *("context.contrast", "context.direction", "context.neighbour", "context.strengths"),
+        *("second.inner", "second.outer", "second.seen"),
     ],
 )
 def test_a_damaged_model_of_format_2_is_refused(member, model, tmp_path):

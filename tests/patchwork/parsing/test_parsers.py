@@ -3,6 +3,7 @@
 import math
 import random
 import re
+from dataclasses import replace
 from itertools import permutations, product
 
 import numpy as np
@@ -134,12 +135,13 @@ def test_budgets_end_with_advice():
 
 
 def test_the_context_score_is_the_formula(model, new_farms):
-    sight = model.see(new_farms.images[0])
+    context = replace(model.context, strengths=(0.3, 0.6, 0.4), rarity=0.2)
+    sight = replace(model.see(new_farms.images[0]), context=context, second=None)
     field, labelling = (
         sight.field(0.75),
         np.random.default_rng(0).integers(6, size=len(sight.evidence)),
     )
-    shared, context = field.boundaries, model.context
+    shared = field.boundaries
     score = sum(
         math.log2(sight.evidence[i, label])
         - 0.75 * context.rarity * math.log2(context.prior[label])
