@@ -6,7 +6,7 @@
 __all__ = ['FADING', 'MOST_COUNTED', 'HEDGE', 'RETURN', 'MOST_CLASSES', 'FITTED_CELLS', 'CHUNK', 'FLOOR', 'DOUBTED', 'FOLDS',
            'Past', 'Predictor']
 
-# %% ../../nbs/learner/17_predictor.ipynb #852cb4e9
+# %% ../../nbs/learner/17_predictor.ipynb #dee05b8e
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,8 +23,9 @@ from .habits import Habits
 from .logs import Log, stream_of
 from .strands import kernel
 from .suffixes import DEPTH, OPINIONS, Suffixes, opinions, tally
-from .weighing import OWN_CUES, Cues, Weights, fit_weights, one_thread
+from .weighing import OWN_CUES, Cues, Weights, fit_weights
 from ..support.base.arrays import Floats, Ints
+from ..support.base.parallel import one_thread
 
 # %% ../../nbs/learner/17_predictor.ipynb #4101b452
 FADING, MOST_COUNTED = 0.7, 50

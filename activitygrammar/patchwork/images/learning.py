@@ -7,7 +7,7 @@ __all__ = ['FOLDS', 'TRIED', 'CANDIDATES', 'MOST_EXAMPLES', 'DOUBT', 'SMOOTHING'
            'is_upright', 'Lesson', 'scored', 'merit', 'fit_optical', 'Setting', 'fit_contexts', 'choose_context', 'fit',
            'with_depth', 'learn']
 
-# %% ../../../nbs/patchwork/images/13_learning.ipynb #32d8fbbe
+# %% ../../../nbs/patchwork/images/13_learning.ipynb #dd1da173
 import hashlib
 import os
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
 from .context import Context, lightness_cuts, neighbour_counts
 from .features import BANDS, FINE_REGIONS, REGIONS, Patchwork
@@ -45,7 +44,7 @@ from .relations import RelationRules, layout_of
 from .surroundings import Surroundings, fit_second
 from ...support.base.arrays import Floats, Ints
 from ...support.base.errors import InputError
-from ...support.base.parallel import Workers
+from ...support.base.parallel import Workers, one_thread
 from ...support.base.store import PathLike
 
 # %% ../../../nbs/patchwork/images/13_learning.ipynb #452b0afd
@@ -298,7 +297,7 @@ def fit(
     rules = RelationRules.fit(layouts, len(classes))
     return PictureModel(classes, cutting, optical, context, held_out, rules, chosen, second)
 
-# %% ../../../nbs/patchwork/images/13_learning.ipynb #96177702
+# %% ../../../nbs/patchwork/images/13_learning.ipynb #dcfe14bc
 def _one_each(items: Iterable[Any] | None, count: int, name: str) -> list[Any]:
     listed = [None] * count if items is None else list(items)
     if len(listed) != count:
@@ -390,12 +389,12 @@ def learn(
         cutting = cutting.with_network(network)
     items = [(f"image {i}", pictures[i], truths[i], own[i], given[i]) for i in order]
     progress(f"Cutting {len(items)} pictures into regions")
-    with threadpool_limits(1, "blas"):
+    with one_thread():
         lessons = Workers((cutting, len(classes))).map(_lesson, items)
     # A few labelled pixels can vanish from the working copy.
     kept = [k for k, lesson in enumerate(lessons) if lesson.tally.any()]
     if not kept:
         raise InputError("Too few pixels are labelled to survive scaling down. Raise pixels=.")
     folds = folds_of([names[order[k]] for k in kept])
-    with threadpool_limits(1, "blas"):
+    with one_thread():
         return fit([lessons[k] for k in kept], folds, classes, cutting, optical, seed, progress)

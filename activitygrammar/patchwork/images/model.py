@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Features', 'Optical', 'OPTICAL', 'Cutting', 'given_evidence', 'PictureModel']
 
-# %% ../../../nbs/patchwork/images/12_model.ipynb #f049ff92
+# %% ../../../nbs/patchwork/images/12_model.ipynb #03e3f9e2
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -13,7 +13,6 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
 from .context import CONTRASTS, STEPS, Context
 from .features import Patchwork, cut
@@ -36,7 +35,7 @@ from .trees import Boosted
 from ..parsing.scenes import check_evidence
 from ...support.base.arrays import Floats
 from ...support.base.errors import InputError
-from ...support.base.parallel import Workers
+from ...support.base.parallel import Workers, one_thread
 from ...support.base.store import PathLike, Stored, write_stored
 
 # %% ../../../nbs/patchwork/images/12_model.ipynb #076c1682
@@ -118,7 +117,7 @@ def given_evidence(
         check_evidence(row, f"region {region} of {subject}")
     return np.asarray(evidence / evidence.sum(axis=1, keepdims=True))
 
-# %% ../../../nbs/patchwork/images/12_model.ipynb #95a443b6
+# %% ../../../nbs/patchwork/images/12_model.ipynb #aecb50f5
 Optical: TypeAlias = Perceptron | Boosted | Prototypes
 OPTICAL: dict[str, type[Optical]] = {
     "perceptron": Perceptron,
@@ -140,6 +139,7 @@ class PictureModel:
     features: str = "built-in"
     second: Perceptron | None = None
 
+    @one_thread()
     def see(
         self,
         image: Picture,
@@ -182,8 +182,7 @@ class PictureModel:
     def parse_all(self, images: Iterable[Picture], **options: Any) -> list[PictureParse]:
         "`parse` each image with the same `options`, on all cores or on an open Dask cluster."
         checked = (as_image(image, f"Image {i}") for i, image in enumerate(images))
-        with threadpool_limits(1, "blas"):
-            return Workers((self, options)).map(_parse_one, checked)
+        return Workers((self, options)).map(_parse_one, checked)
 
     def save(self, path: PathLike) -> None:
         "Write the model to `path`, for `activitygrammar.load`."

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Sight', 'PictureParse']
 
-# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #d63b3395
+# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #7f3424f3
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -34,12 +34,13 @@ from ..parsing.puzzles import Parse, pin
 from ..parsing.scenes import Scene
 from ...support.base.arrays import Floats, Ints
 from ...support.base.errors import InputError, check_count
+from ...support.base.parallel import one_thread
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #15675f12
+# %% ../../../nbs/patchwork/images/11_picture_parse.ipynb #949336e9
 @dataclass(frozen=True, eq=False, repr=False)
 class Sight:
     "A picture cut into regions, with the optical evidence for each and a context to parse it in."
@@ -78,6 +79,7 @@ class Sight:
         )
         return replace(self.context, weight=weight).field(self._links, evidence, again)
 
+    @one_thread()
     def parse(
         self,
         weight: float | None = None,
