@@ -117,7 +117,7 @@ def given_evidence(
         check_evidence(row, f"region {region} of {subject}")
     return np.asarray(evidence / evidence.sum(axis=1, keepdims=True))
 
-# %% ../../../nbs/patchwork/images/12_model.ipynb #aecb50f5
+# %% ../../../nbs/patchwork/images/12_model.ipynb #941e2d5e
 Optical: TypeAlias = Perceptron | Boosted | Prototypes
 OPTICAL: dict[str, type[Optical]] = {
     "perceptron": Perceptron,
@@ -179,6 +179,7 @@ class PictureModel:
         sight = self.see(image, features=features, probabilities=probabilities)
         return sight.parse(weight if context else 0.0, pins, method, budget, seconds, seed)
 
+    @one_thread()
     def parse_all(self, images: Iterable[Picture], **options: Any) -> list[PictureParse]:
         "`parse` each image with the same `options`, on all cores or on an open Dask cluster."
         checked = (as_image(image, f"Image {i}") for i, image in enumerate(images))

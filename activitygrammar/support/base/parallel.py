@@ -6,9 +6,8 @@ serial run."""
 # %% auto #0
 __all__ = ['Shared', 'Item', 'Result', 'Workers', 'one_thread']
 
-# %% ../../../nbs/support/base/04_parallel.ipynb #806b6645
+# %% ../../../nbs/support/base/04_parallel.ipynb #0e518696
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -94,11 +93,7 @@ class Workers(Generic[Shared]):
             self._cluster = Cluster(client, self.shared)
         return self._cluster
 
-# %% ../../../nbs/support/base/04_parallel.ipynb #cd6aa1cd
-_limits: list[Any] = []
-_limiting = threading.Lock()
-
-
+# %% ../../../nbs/support/base/04_parallel.ipynb #48a54b9b
 @cache
 def _libraries() -> ThreadpoolController:
     import scipy.linalg  # noqa: F401  It brings a copy of BLAS of its own.
@@ -109,11 +104,5 @@ def _libraries() -> ThreadpoolController:
 @contextmanager
 def one_thread() -> Iterator[None]:
     "Keep BLAS to one thread."
-    with _limiting:
-        _limits.append(None if _limits else _libraries().limit(limits=1, user_api="blas"))
-    try:
+    with _libraries().limit(limits=1, user_api="blas"):
         yield
-    finally:
-        with _limiting:
-            if first := _limits.pop():
-                first.restore_original_limits()
