@@ -5,10 +5,10 @@
 # %% auto #0
 __all__ = ['ASTRAY', 'Steps', 'event_chances', 'RunningCase', 'noisy_grammar']
 
-# %% ../../nbs/learner/18_cases.ipynb #b083c708
+# %% ../../nbs/learner/18_cases.ipynb #04de7776
 import math
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, filterfalse, repeat
 from typing import Any, Protocol
 
 import numpy as np
@@ -21,7 +21,7 @@ from .channel import AFTER_MORE, AFTER_ONE, AFTER_STEP, OPENING, Channel
 from ..support.base.arrays import Floats
 from ..support.shared.corpus import Census, Corpus
 
-# %% ../../nbs/learner/18_cases.ipynb #130b0d25
+# %% ../../nbs/learner/18_cases.ipynb #950efd56
 class Steps(Protocol):
     "Probabilities for the steps of a case, given a record of its past."
 
@@ -43,9 +43,9 @@ def event_chances(steps: Steps, channel: Channel, cases: Sequence[Symbols]) -> F
     events: list[Any] = list(chain.from_iterable((*case, END) for case in cases))
     if not (noise := channel.shares):
         return steps.follow(steps.start(), events)[0]
-    shares = np.array([noise.get(event, 0.0) for event in events])
+    shares = np.fromiter(map(noise.get, events, repeat(0.0)), float, len(events))
     chances = channel.chances(shares, np.cumsum([len(case) + 1 for case in cases]) - 1)
-    chances[shares == 0] *= steps.follow(steps.start(), [e for e in events if e not in noise])[0]
+    chances[shares == 0] *= steps.follow(steps.start(), filterfalse(noise.__contains__, events))[0]
     return chances
 
 # %% ../../nbs/learner/18_cases.ipynb #dcc9df8e

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import joblib
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -138,3 +139,10 @@ def test_a_model_stored_in_format_1_opens_whole(tmp_path):
     assert model.candidate(5).noise == {"counter"}
     model.save(tmp_path / "model.agm")
     assert results(ag.load(tmp_path / "model.agm")) == results(model)
+
+
+def test_many_cases_shared_among_cores_score_as_each_alone(meal):
+    cases = meal.sample(50)
+    alone = np.concatenate([meal.event_bits(case) for case in cases])
+    copies = 120_000 // len(alone)
+    assert meal.event_bits_of(cases * copies) == pytest.approx(np.tile(alone, copies), abs=1e-3)
