@@ -58,7 +58,7 @@ class Space(NamedTuple):
             np.empty((size // 8, 5), np.int32),
         )
 
-# %% ../../../nbs/support/shared/09_alignment.ipynb #8393e7ff
+# %% ../../../nbs/support/shared/09_alignment.ipynb #6a4faf1a
 MATCH, INSERTED, SUBSTITUTED, MISSING, STOPPED = range(5)
 DEEPEST, WIDEST, NARROWEST, WORK = 4, 256, 16, 500_000
 MOVE_BITS, FARTHEST, HORIZON = 3.0, 100, 12
@@ -69,7 +69,7 @@ _Function = TypeVar("_Function")
 
 
 def _kernel(function: _Function) -> _Function:
-    compiler = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
+    compiler = njit(cache=True, nogil=True, _nrt=False, no_cfunc_wrapper=True)  # type: ignore[call-overload]
     return cast(_Function, compiler(function))
 
 
@@ -160,7 +160,7 @@ def _lattice(tables: Tables, space: Space, case: Ints, bound: int, beam: int, bl
                     if (pays and plain <= 0) or (source == 1 and not blames):
                         break
                     if known[marking, 0] < 0:
-                        _arcs(tables, space, marking)
+                        _arcs(tables, space, np.int64(marking))
                     for arc in range(known[marking, 0] - reads, known[marking, 1]):
                         if arc < known[marking, 0]:  # no move
                             if not pays and debt != -event - 1:
