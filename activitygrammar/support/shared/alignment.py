@@ -58,7 +58,7 @@ class Space(NamedTuple):
             np.empty((size // 8, 5), np.int32),
         )
 
-# %% ../../../nbs/support/shared/09_alignment.ipynb #6a4faf1a
+# %% ../../../nbs/support/shared/09_alignment.ipynb #f3e29375
 MATCH, INSERTED, SUBSTITUTED, MISSING, STOPPED = range(5)
 DEEPEST, WIDEST, NARROWEST, WORK = 4, 256, 16, 500_000
 MOVE_BITS, FARTHEST, HORIZON = 3.0, 100, 12
@@ -97,7 +97,7 @@ def _numbered(space: Space) -> int:
 
 
 @_kernel
-def _arcs(tables: Tables, space: Space, marking: int) -> None:
+def _arcs(tables: Tables, space: Space, marking: int | np.int64) -> None:
     markings, used, arcs = space.markings, space.used, space.arcs
     space.known[marking, 0] = used[_ARCS]
     for mover in range(markings.shape[1]):
