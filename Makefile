@@ -9,7 +9,7 @@ demo: $(VENV)/.with-package
 	@activitygrammar learn --example
 
 lab: $(VENV)/.with-lab
-	jupyter lab --notebook-dir nbs nbs/tutorials/00_workbench.ipynb
+	jupyter lab $(if $(filter 0,$(shell id -u)),--allow-root) --notebook-dir nbs nbs/tutorials/00_workbench.ipynb
 
 test: $(VENV)/.with-dev
 	pytest -q
