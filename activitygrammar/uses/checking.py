@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_RANDOM', 'MOST_REASONS', 'Found', 'Unfinished', 'EXAMPLES', 'unusual_bits', 'ranked', 'counted']
 
-# %% ../../nbs/uses/02_checking.ipynb #4047b972
+# %% ../../nbs/uses/02_checking.ipynb #a1983c56
 import math
 import warnings
 from collections import Counter, defaultdict
@@ -19,7 +19,7 @@ from numba import njit
 from ..grammar.symbols import END, Symbols
 from ..support.base.arrays import Floats, Ints
 from ..support.base.errors import InputError
-from ..support.shared.corpus import Cases, named_cases
+from ..support.shared.corpus import Cases, named_cases, unfinished_among
 from ..support.shared.deviations import Deviation, fitness
 from ..support.shared.model import Model
 
@@ -70,7 +70,7 @@ def _reason(case: Symbols, found: Found, event_bits: Floats, unusual: float) -> 
     event = f"event {at + 1}, {case[at]!r}," if at < len(case) else "the end"
     return f"follows the grammar, but {event} is rare there (1 in {2 ** event_bits[at]:,.0f})"
 
-# %% ../../nbs/uses/02_checking.ipynb #5fe8da47
+# %% ../../nbs/uses/02_checking.ipynb #6c25b2d6
 Unfinished: TypeAlias = Iterable[Any] | bool
 
 
@@ -95,11 +95,7 @@ def _running(names: Iterable[Any], unfinished: Unfinished) -> set[str]:
     "The names as text, as a table's are read."
     if isinstance(unfinished, bool):
         return set(map(str, names if unfinished else ()))
-    many = isinstance(unfinished, Iterable) and not isinstance(unfinished, str)
-    running = set(map(str, unfinished if many else [unfinished]))
-    if running and (strangers := running.difference(map(str, names))):
-        raise InputError(f"unfinished names {min(strangers)!r}, but there is no such case.")
-    return running
+    return unfinished_among(names, unfinished)
 
 
 def _checked(model: Model, cases: Cases, unfinished: Unfinished) -> _Checked:

@@ -6,7 +6,7 @@
 __all__ = ['PHRASES', 'usual_course', 'free_order', 'noise_words', 'ways_to_deviate', 'deviating', 'when', 'Times', 'times_of',
            'summary']
 
-# %% ../../nbs/widgets/05b_summary.ipynb #0d518ce1
+# %% ../../nbs/widgets/05b_summary.ipynb #a1f40cd8
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,19 +24,15 @@ from ..grammar.pictures.strands import blocks
 from ..grammar.symbols import Symbols
 from ..support.api.change import by_start
 from ..support.api.uses import deviations
+from ..support.shared.deviations import in_words
 from ..support.shared.model import Model
 from ..uses import waits
 from ..uses.timeline import Timeline, length_text
 from .typical import typical_cases
 
-# %% ../../nbs/widgets/05b_summary.ipynb #d5965d26
+# %% ../../nbs/widgets/05b_summary.ipynb #9f11a510
 def _step(symbol: object) -> str:
     return f"<i>{escape(label(symbol, 60))}</i>"
-
-
-def _listed(words: Sequence[str], most: int = 8) -> str:
-    words = [*words[:most], f"{len(words) - most:,} more"] if len(words) > most + 1 else words
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def _chain(steps: Sequence[str], most: int = 30) -> str:
@@ -52,7 +48,7 @@ def usual_course(model: Model) -> str:
         return (
             f"<b>The cases go round and round</b> a few steps, with "
             f"{sum(pairs.values()) / model.cases - 1:,.0f} events in the average case. "
-            f"The commonest moves are {_listed(commonest)}."
+            f"The commonest moves are {in_words(commonest)}."
         )
     for case, count in zip(corpus.variants, corpus.counts, strict=True):
         having.update(dict.fromkeys(set(case) - model.noise, count))
@@ -76,14 +72,14 @@ def usual_course(model: Model) -> str:
     if 0.5 <= least < 1:
         text += f"Each of these steps is in at least {int(100 * least)}% of cases. "
     text += f"{percent(alike / model.cases)} of cases have just these steps, in some order."
-    text += f" Often done more than once: {_listed(again)}." if again else ""
+    text += f" Often done more than once: {in_words(again)}." if again else ""
     return text + (
-        f" Other common steps, with their share of cases: {_listed(also, 5)}." if also else ""
+        f" Other common steps, with their share of cases: {in_words(also, 5)}." if also else ""
     )
 
-# %% ../../nbs/widgets/05b_summary.ipynb #56579ffd
+# %% ../../nbs/widgets/05b_summary.ipynb #fe35bcbd
 def _parts(block: Sequence[Symbols], most: int = 6) -> str:
-    parts = [f"({n})&nbsp;{_listed([*map(_step, part)], 3)}" for n, part in enumerate(block, 1)]
+    parts = [f"({n})&nbsp;{in_words([*map(_step, part)], 3)}" for n, part in enumerate(block, 1)]
     return "; ".join(parts[:most]) + f"; and {len(parts) - most} more" * (len(parts) > most)
 
 
@@ -118,7 +114,7 @@ def noise_words(model: Model) -> str:
     share = sum(model.occurrences[s] for s in model.noise) / sum(model.occurrences.values())
     return (
         f"<b>Noise</b>, which can turn up anywhere, is {percent(share)} of the events: "
-        f"{_listed([*map(_step, sorted(model.noise))])}."
+        f"{in_words([*map(_step, sorted(model.noise))])}."
     )
 
 # %% ../../nbs/widgets/05b_summary.ipynb #4f9e89e5
@@ -167,7 +163,7 @@ def deviating(checked: pd.DataFrame, found: pd.DataFrame) -> str:
     share = f"{counted(count, 'case')} ({percent(count / len(checked))})"
     return f"<b>{share} deviate{'s' * (count == 1)}</b> from the map below. {way}{rest}"
 
-# %% ../../nbs/widgets/05b_summary.ipynb #7a831cdc
+# %% ../../nbs/widgets/05b_summary.ipynb #b5cda4e2
 def when(time: object) -> str:
     "A date in words, or the log's own number."
     return f"{time.day} {time:%b %Y}" if isinstance(time, pd.Timestamp) else f"time {time}"
@@ -205,7 +201,7 @@ class Times:
         )
         if self.changes is None or self.changes.empty:
             return text
-        dates = _listed([*dict.fromkeys(map(when, self.changes["time"]))], 4)
+        dates = in_words([*dict.fromkeys(map(when, self.changes["time"]))], 4)
         return f"{text} <b>The process changed</b> around {dates}."
 
 

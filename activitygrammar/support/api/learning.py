@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['METHODS', 'as_corpus', 'learn', 'scorer', 'score_subsets']
 
-# %% ../../../nbs/support/api/01_learning.ipynb #6b3996bc
+# %% ../../../nbs/support/api/01_learning.ipynb #781efa6d
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -17,7 +17,13 @@ from ...grammar.symbols import Symbols
 from ..base.errors import InputError, check_count
 from ..base.parallel import Workers
 from ..base.store import PathLike
-from ..shared.corpus import Cases, Corpus, named_cases
+from activitygrammar.support.shared.corpus import (
+    Cases,
+    Corpus,
+    as_names,
+    named_cases,
+    unfinished_among,
+)
 from ..shared.given import as_grammar
 from ..shared.model import Model, Scorer, score_table
 from activitygrammar.support.shared.search import (
@@ -29,7 +35,7 @@ from activitygrammar.support.shared.search import (
     search,
 )
 
-# %% ../../../nbs/support/api/01_learning.ipynb #6b8e97ee
+# %% ../../../nbs/support/api/01_learning.ipynb #0a5b4e33
 METHODS = ("channel", "paper")
 
 
@@ -44,10 +50,6 @@ def as_corpus(cases: Cases | pd.DataFrame | Corpus) -> Corpus:
     return cases if isinstance(cases, Corpus) else Corpus.of(cases)
 
 
-def _names(names: Iterable[Any]) -> list[Any]:
-    return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
-
-
 def _named(cases: Cases | pd.DataFrame | Corpus) -> dict[Any, Symbols]:
     if isinstance(cases, pd.DataFrame):
         from activitygrammar.support.reading.sequences import read_sequences
@@ -58,16 +60,11 @@ def _named(cases: Cases | pd.DataFrame | Corpus) -> dict[Any, Symbols]:
     return named_cases(cases.to_dict() if isinstance(cases, pd.Series) else cases)
 
 
-def _running(cases: Any, unfinished: list[Any]) -> Counter[Symbols]:
+def _running(cases: Any, unfinished: set[str]) -> Counter[Symbols]:
     if not unfinished:
         return Counter()
-    # A table's case names are read as text, and the user's may be numbers.
-    by_text, names = {str(name): case for name, case in cases.items()}, set(map(str, unfinished))
-    if strangers := sorted(names - by_text.keys()):
-        raise InputError(
-            f"unfinished names {strangers[0]!r}, which is not a case. Give the cases' names or, "
-            "for a list, their positions from 0."
-        )
+    by_text = {str(name): case for name, case in cases.items()}
+    names = unfinished_among(cases, unfinished)
     if not any(case for name, case in by_text.items() if name not in names):
         raise InputError("Every case is unfinished, so there is none from which to learn an end.")
     return Counter(by_text[name] for name in sorted(names))
@@ -81,7 +78,7 @@ def _check_method(method: str, as_printed: bool) -> None:
     if as_printed and method != "paper":
         raise InputError("as_printed gives the paper's printed scores, so it needs method='paper'.")
 
-# %% ../../../nbs/support/api/01_learning.ipynb #6123643b
+# %% ../../../nbs/support/api/01_learning.ipynb #f39ba93d
 def learn(
     cases: Cases | pd.DataFrame | Corpus,
     method: str = "channel",
@@ -107,7 +104,7 @@ def learn(
     check_count(seed, "seed")
     # `read_events` leaves its options on the table that it returns.
     reading = dict(cases.attrs.get("reading", {})) if isinstance(cases, pd.DataFrame) else {}
-    if names := _names(unfinished):
+    if names := as_names(unfinished):
         cases = _named(cases)
     corpus, running = as_corpus(cases), _running(cases, names)
     noise, keep = pins(corpus.alphabet, noise, keep)

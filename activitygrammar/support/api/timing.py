@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['learn_timing']
 
-# %% ../../../nbs/support/api/04b_timing.ipynb #04c14920
+# %% ../../../nbs/support/api/04b_timing.ipynb #04d702d0
 from collections.abc import Iterable
 from typing import Any
 
@@ -17,21 +17,19 @@ from .learning import learn
 from ..base.errors import InputError, check_count
 from ..base.store import PathLike
 from ..reading.sequences import read_events
+from ..shared.corpus import unfinished_among
 from ..shared.model import Model
 from ...uses.timeline import Timeline
 from ...uses.timing import Timing, fit_timing
 
-# %% ../../../nbs/support/api/04b_timing.ipynb #723000e0
+# %% ../../../nbs/support/api/04b_timing.ipynb #aa7b1239
 def _is_read(events: pd.DataFrame) -> bool:
     named = all(list(events).count(name) == 1 for name in ("case", "activity", "time"))
     return named and events["time"].dtype.kind in "iufmM"
 
 
 def _running(line: Timeline, unfinished: Iterable[Any]) -> set[str]:
-    one = isinstance(unfinished, str) or not isinstance(unfinished, Iterable)
-    names = set(map(str, [unfinished] if one else unfinished))
-    if strangers := sorted(names.difference(line.names)):
-        raise InputError(f"unfinished names {strangers[0]!r}, which is not a case.")
+    names = unfinished_among(line.names, unfinished)
     if len(names) == len(line.names):
         raise InputError("There is no finished case from which to learn.")
     return names
