@@ -185,7 +185,7 @@ def _maximise(
         set_rounds(rounds, _fitted_repeat(repeats[place], rounds, counts, prior, wanted))
     graph.settle()
 
-# %% ../../nbs/grammar/22_refit.ipynb #7f39003f
+# %% ../../nbs/grammar/22_refit.ipynb #3185e4a3
 G = TypeVar("G", bound=RuleSet)
 
 
@@ -239,7 +239,9 @@ def _rounds(graph: Graph, paths: Lattices | Charts, prior: float, spreads: bool)
         last = likelihood
 
 
-def run_em(grammar: RuleSet, tally: Tally, rounds: int, prior: float, spreads: bool) -> Fit:
+def run_em(
+    grammar: RuleSet, tally: Tally, rounds: int = 50, prior: float = 0.1, spreads: bool = False
+) -> Fit:
     "Up to `rounds` of EM, or fewer if the likelihood settles."
     check_count(rounds, "rounds", least=1)
     if not is_weight(prior):

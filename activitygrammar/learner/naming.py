@@ -163,7 +163,7 @@ def _rules(top: Block, named: set[Block], alphabet: Symbols) -> Iterator[Rule]:
         waiting = waiting[known:] + waiting[:known]  # a rule's parts come right below it
         yield from rules_for(heads[block], body)
 
-# %% ../../nbs/learner/12_naming.ipynb #23dd95b4
+# %% ../../nbs/learner/12_naming.ipynb #c8db4b6d
 def _separate_strands(block: Block, steps: Counter[int]) -> Iterator[Block]:
     if block.most == 1:
         own = [[p.symbol for _, p in paths(part) if p.kind == STEP] for part in block.parts]
@@ -203,7 +203,7 @@ def _fitted(block: Block, log: Log, allowance: int) -> Fit:
     extra = [part for part in dict.fromkeys(sub_activities(block)) if part not in named]
     named.update(extra[: max(allowance - size_of(block), 0)])
     blank = Grammar(_rules(block, named, log.alphabet))
-    return run_em(blank, _untangled(block, log), rounds=10, prior=0.1, spreads=True)
+    return run_em(blank, _untangled(block, log), rounds=10, spreads=True)
 
 # %% ../../nbs/learner/12_naming.ipynb #e1b97c6e
 WORTH_AN_ORDER = 1.15
