@@ -6,7 +6,7 @@
 __all__ = ['RESTARTS', 'SPLITS_TRIED', 'MOST_TO_SPLIT', 'DEEPEST', 'BRANCHES_TRIED', 'FOLDS_TRIED', 'TURNS', 'PRICE_A_CASE',
            'Loop', 'Fit', 'planted', 'split', 'may_loop', 'Grower', 'price_of', 'read']
 
-# %% ../../nbs/learner/08_growth.ipynb #5f7eae3f
+# %% ../../nbs/learner/08_growth.ipynb #cab4cf07
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -34,9 +34,8 @@ from activitygrammar.learner.rounds import (
     renumbered,
     repeat_bits,
 )
-from .strands import SEEDLING, SWITCH, arrange, leaf_bits, rows_of
+from .strands import SEEDLING, SWITCH, arrange, kernel, leaf_bits, rows_of
 from ..support.base.arrays import Bools, Floats, Ints
-from ..support.base.kernels import kernel
 
 # %% ../../nbs/learner/08_growth.ipynb #72cadca3
 class Loop(NamedTuple):

@@ -6,7 +6,7 @@
 __all__ = ['FADING', 'MOST_COUNTED', 'HEDGE', 'RETURN', 'MOST_CLASSES', 'FITTED_CELLS', 'CHUNK', 'SHARE', 'FLOOR', 'DOUBTED',
            'FOLDS', 'Past', 'Predictor']
 
-# %% ../../nbs/learner/17_predictor.ipynb #0aba73d4
+# %% ../../nbs/learner/17_predictor.ipynb #b9820b2c
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,10 +21,10 @@ from ..grammar.symbols import END, UNKNOWN, Mark, Symbols, as_symbols
 from .guide import Guide, guide_for
 from .habits import Habits
 from .logs import Log, stream_of
+from .strands import kernel
 from .suffixes import DEPTH, OPINIONS, Suffixes, opinions, tally
 from .weighing import OWN_CUES, Cues, Weights, fit_weights
 from ..support.base.arrays import Floats, Ints
-from ..support.base.kernels import kernel
 from ..support.base.parallel import in_threads, one_thread
 
 # %% ../../nbs/learner/17_predictor.ipynb #4101b452

@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['DEPTH', 'OPINIONS', 'Suffixes', 'tally', 'opinions']
 
-# %% ../../nbs/learner/14_suffixes.ipynb #2e3d3bbd
+# %% ../../nbs/learner/14_suffixes.ipynb #46d964ad
 from typing import NamedTuple, Self
 
 import numpy as np
 from numba import njit
 
+from .strands import inner
 from ..support.base.arrays import Floats, Ints
-from ..support.base.kernels import inner
 
 # %% ../../nbs/learner/14_suffixes.ipynb #86bc05f2
 DEPTH = 10

@@ -6,7 +6,7 @@
 __all__ = ['NEAR_MISSES', 'MOST_AGENDAS', 'STATES', 'STEP_BURDEN', 'COPY_BURDEN', 'MARK_BURDEN', 'LOOP_MARKS', 'SHARED_MARKS',
            'LOOPED_STRAND_MARKS', 'near_misses', 'States', 'marks_in', 'Taste', 'Verdict', 'Trial']
 
-# %% ../../nbs/learner/10_trials.ipynb #153d2bc0
+# %% ../../nbs/learner/10_trials.ipynb #69a2c46a
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -26,8 +26,8 @@ from activitygrammar.learner.blocks import (
     symbols_of,
 )
 from .logs import Case, Log, stream_of
+from .strands import inner, kernel
 from ..support.base.arrays import Floats, Ints
-from ..support.base.kernels import inner, kernel
 
 # %% ../../nbs/learner/10_trials.ipynb #88068b17
 NEAR_MISSES = 4000

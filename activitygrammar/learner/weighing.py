@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['OWN_CUES', 'PENALTY', 'DIFFERENCE_PENALTY', 'STEPS', 'Cues', 'Weights', 'fit_weights']
 
-# %% ../../nbs/learner/16_weighing.ipynb #eeb04a7b
+# %% ../../nbs/learner/16_weighing.ipynb #a6aa8436
 from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from .strands import kernel
 from ..support.base.arrays import Floats, Ints
-from ..support.base.kernels import kernel
 
 # %% ../../nbs/learner/16_weighing.ipynb #8fbe2b40
 OWN_CUES = 11

@@ -6,16 +6,16 @@
 __all__ = ['Edit', 'SEARCH', 'MATCH', 'INSERTED', 'SUBSTITUTED', 'MISSING', 'STOPPED', 'DEEPEST', 'WIDEST', 'NARROWEST', 'WORK',
            'MOVE_BITS', 'FARTHEST', 'HORIZON', 'Space', 'align']
 
-# %% ../../../nbs/support/shared/09_alignment.ipynb #5eeaea93
+# %% ../../../nbs/support/shared/09_alignment.ipynb #868d6ce9
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
+from numba import njit
 
 from ..base.arrays import Floats, Ints
 from ..base.errors import Limit
-from ..base.kernels import kernel
 from .threads import Tables, Threads
 
 # %% ../../../nbs/support/shared/09_alignment.ipynb #4e45604a
@@ -58,16 +58,22 @@ class Space(NamedTuple):
             np.empty((size // 8, 5), np.int32),
         )
 
-# %% ../../../nbs/support/shared/09_alignment.ipynb #8c195d0b
+# %% ../../../nbs/support/shared/09_alignment.ipynb #f3e29375
 MATCH, INSERTED, SUBSTITUTED, MISSING, STOPPED = range(5)
 DEEPEST, WIDEST, NARROWEST, WORK = 4, 256, 16, 500_000
 MOVE_BITS, FARTHEST, HORIZON = 3.0, 100, 12
 _MARKINGS, _ARCS, _NODES, _EDGES, _EDITS, _FULL = range(6)
 _MARKING, _DEBT, _FAULTS, _READ, _TWIN, _BEFORE, _AFTER, _SINCE = range(8)
 _FROM, _TO, _KIND, _STEP, _TAKEN = range(5)
+_Function = TypeVar("_Function")
 
 
-@kernel
+def _kernel(function: _Function) -> _Function:
+    compiler = njit(cache=True, nogil=True, _nrt=False, no_cfunc_wrapper=True)  # type: ignore[call-overload]
+    return cast(_Function, compiler(function))
+
+
+@_kernel
 def _numbered(space: Space) -> int:
     "The number of the marking that has been written in the first free row."
     markings, slots, new = space.markings, space.slots, space.used[_MARKINGS]
@@ -90,7 +96,7 @@ def _numbered(space: Space) -> int:
     return int(new)
 
 
-@kernel
+@_kernel
 def _arcs(tables: Tables, space: Space, marking: int | np.int64) -> None:
     markings, used, arcs = space.markings, space.used, space.arcs
     space.known[marking, 0] = used[_ARCS]
@@ -112,7 +118,7 @@ def _arcs(tables: Tables, space: Space, marking: int | np.int64) -> None:
     space.known[marking, 1] = used[_ARCS]
 
 
-@kernel
+@_kernel
 def _lattice(tables: Tables, space: Space, case: Ints, bound: int, beam: int, blames: bool) -> int:
     "Make the nodes with up to `bound` faults. Return the first that has read the whole case."
     nodes, edges, known, arcs, last = space.nodes, space.edges, space.known, space.arcs, space.last
@@ -213,7 +219,7 @@ def _lattice(tables: Tables, space: Space, case: Ints, bound: int, beam: int, bl
     return layer
 
 
-@kernel
+@_kernel
 def _ends(tables: Tables, space: Space, layer: int, finished: bool, bound: int) -> int:
     "Join the best nodes of the last `layer` to one more node. Return their faults."
     nodes, edges, used = space.nodes, space.edges, space.used
@@ -236,7 +242,7 @@ def _ends(tables: Tables, space: Space, layer: int, finished: bool, bound: int) 
     return fewest
 
 
-@kernel
+@_kernel
 def _accounts(space: Space, number: int, most: int) -> None:
     "Write down the edits of up to `most` paths through the lattice, each from its last edit."
     nodes, edges, best, used, edits = space.nodes, space.edges, space.best, space.used, space.edits
@@ -290,7 +296,7 @@ def _accounts(space: Space, number: int, most: int) -> None:
                 break
 
 
-@kernel
+@_kernel
 def _align(
     tables: Tables, space: Space, events: Ints, offsets: Ints, start: int, finished: bool, most: int
 ) -> int:
