@@ -72,15 +72,12 @@ def encoding_of(source: str, content: bytes) -> str:
 def read_text(path: PathLike, encoding: str | None = None) -> str:
     "The text of the file at `path`."
     with open_bytes(path) as stream:
-        blocks = iter(lambda: stream.read(2**22), b"")
-        if stream.seekable() and (size := stream.seek(0, 2)) > EMOJI_BYTES.most:
-            stream.seek(0)
-            EMOJI_BYTES.check(size * any(b"\xf0\x9f" in block for block in blocks), str(path))
         if stream.seekable():
+            size, _ = stream.seek(0, io.SEEK_END), stream.seek(0)
+            blocks = iter(lambda: stream.read(2**22), b"") if size > EMOJI_BYTES.most else ()
+            EMOJI_BYTES.check(size * any(b"\xf0\x9f" in block for block in blocks), str(path))
             stream.seek(0)
         content = stream.read()
-    if not content:
-        return ""
     if content.startswith(b"PK\x03\x04"):
         raise InputError(
             f"{path} is not text. It is a zip archive, which needs unpacking; a workbook, "

@@ -3,15 +3,14 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 KERNEL = """
 from numba import njit
-import activitygrammar.base.arrays
+from activitygrammar.base import compiled
 
-@njit(cache=True)
+@{decorator}
 def double(x):
     return 2 * x
 """
@@ -19,20 +18,19 @@ RUN = """
 import logging, sys, types
 logging.basicConfig(level=logging.WARNING)
 logging.getLogger("activitygrammar").setLevel(logging.INFO)
-{first}
-module = sys.modules[{name!r}] = types.ModuleType({name!r})
+module = sys.modules["kernel"] = types.ModuleType("kernel")
 exec(compile(open("kernel.py").read(), "kernel.py", "exec"), vars(module))
 print(module.double(21), sum(module.double.stats.cache_hits.values()))
 """
 COMPILED, LOADED = "42 0\n", "42 1\n"
 
 
-def run(folder, first="", name="activitygrammar.kernel"):
-    "Call a kernel of the module `name` in a new process, whose caches all lie in `folder`."
+def run(folder, decorator="compiled", first=""):
+    "Call a kernel in a new process, whose caches all lie in `folder`."
     if not (source := folder / "kernel.py").exists():
-        source.write_text(KERNEL)
+        source.write_text(KERNEL.format(decorator=decorator))
     places = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(folder / "cache"))
-    command = [sys.executable, "-c", RUN.format(first=first, name=name)]
+    command = [sys.executable, "-c", first + RUN]
     env = os.environ | places
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
 
@@ -43,17 +41,16 @@ def block_folders(folder):
     (folder / "__pycache__").touch()
 
 
-@pytest.mark.parametrize("first", ["", "import activitygrammar.base"])
-def test_no_folder_is_writable(tmp_path, first):
+def test_no_folder_is_writable(tmp_path):
     block_folders(tmp_path)
-    result = run(tmp_path, first)
+    result = run(tmp_path)
     assert result.stdout == COMPILED
     assert "NUMBA_CACHE_DIR" in result.stderr
 
 
 def test_other_packages_keep_numbas_own_cache(tmp_path):
     block_folders(tmp_path)
-    assert "cannot cache function" in run(tmp_path, name="other").stderr
+    assert "cannot cache function" in run(tmp_path, "njit(cache=True)").stderr
 
 
 def test_damaged_files_are_replaced(tmp_path):
@@ -72,18 +69,5 @@ def test_damaged_files_are_replaced(tmp_path):
 def test_there_is_no_room_to_save(tmp_path):
     pytest.importorskip("resource")
     full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
-    assert run(tmp_path, full).stdout == COMPILED
+    assert run(tmp_path, first=full).stdout == COMPILED
     assert not list(tmp_path.rglob("*.nbc"))
-
-
-def test_every_module_with_a_kernel_installs_the_cache():
-    import grimp
-
-    graph = grimp.build_graph("activitygrammar", cache_dir=None)
-    root = Path(__file__).parents[2]
-    files = [f for f in root.glob("activitygrammar/**/*.py") if b"@njit(cache" in f.read_bytes()]
-    assert files
-    for file in files:
-        name = ".".join(file.relative_to(root).with_suffix("").parts)
-        used = graph.find_upstream_modules(name)
-        assert any(module.startswith("activitygrammar.base") for module in used), name
