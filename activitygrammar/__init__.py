@@ -5,12 +5,15 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/api/00_api.ipynb #cc33f71c
+# %% ../nbs/api/00_api.ipynb #4262cb56
 from importlib import metadata as _metadata
 from typing import TYPE_CHECKING
+from typing import Any as _Any
 
 from .base import attach as _attach
+from .base import supplied as _supplied
 
+# %% ../nbs/api/00_api.ipynb #cc33f71c
 if TYPE_CHECKING:
     from activitygrammar.api.functions import changes as changes
     from activitygrammar.api.functions import check as check
@@ -77,3 +80,12 @@ __version__ = _metadata.version("activitygrammar")
 __getattr__, __dir__, __all__ = _attach(
     "activitygrammar", ["datasets", "estimators", "language", "patchwork"]
 )
+
+
+def _read_cases(source: _Any, reading: _Any) -> _Any:
+    from activitygrammar.api.logs import read_cases
+
+    return read_cases(source, reading)
+
+
+_supplied.read_cases = _read_cases  # for a model's methods, which lie below the readers
