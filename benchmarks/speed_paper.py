@@ -9,9 +9,14 @@ from joblib import parallel_config
 import activitygrammar as ag
 from activitygrammar.model.corpus import Corpus
 from activitygrammar.model.search import search
-from activitygrammar.paper.description_length import tally_of, terms_of
+from activitygrammar.paper.compressive import compressive, encode
+from activitygrammar.paper.description_length import (
+    PaperScorer,
+    data_bits,
+    parameter_bits,
+    structure_bits,
+)
 from activitygrammar.paper.noise import paper_corpus
-from activitygrammar.paper.score import PaperScorer
 
 
 def fourteen_symbols():
@@ -28,6 +33,13 @@ def timed(work):
     return work(), time.process_time() - start
 
 
+def plain_bits(corpus, informative):
+    """The score of one subset, with the plain COMPRESSIVE."""
+    encoding = encode(corpus, informative)
+    work = compressive(encoding.shapes, first=len(informative) + 1)
+    return structure_bits(encoding, work) + parameter_bits(encoding) + data_bits(encoding, work)
+
+
 def rows(data=None, sample=256):
     """All 16,384 subsets on one core. The plain version is timed on a sample, and scaled up."""
     corpus = Corpus.of(fourteen_symbols())
@@ -37,8 +49,8 @@ def rows(data=None, sample=256):
     if len(table) != 2**14:
         raise SystemExit(f"Only {len(table)} subsets were scored.")
     chosen = table.sample(sample, random_state=0)
-    plain, peer = timed(lambda: [terms_of(tally_of(corpus, s)) for s in chosen["informative"]])
-    if (chosen["total_bits"] - [sum(terms.values()) for terms in plain]).abs().max() > 1e-6:
+    plain, peer = timed(lambda: [plain_bits(corpus, s) for s in chosen["informative"]])
+    if (chosen["total_bits"] - plain).abs().max() > 1e-6:
         raise SystemExit("The compiled and plain versions disagree.")
     return [
         {

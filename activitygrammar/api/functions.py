@@ -103,7 +103,7 @@ def score_subsets(
     """
     from activitygrammar.base.parallel import Workers
     from activitygrammar.learner.finding_noise import ChannelScorer
-    from activitygrammar.paper.score import PaperScorer
+    from activitygrammar.paper.description_length import PaperScorer
 
     method, corpus = method or ("paper" if as_printed else "channel"), EventLog.of(cases).corpus
     _check_method(method, as_printed)

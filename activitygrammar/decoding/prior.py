@@ -14,11 +14,11 @@ from dataclasses import dataclass, replace
 from typing import Self, TypeAlias
 
 import numpy as np
-from numba import njit
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import log_softmax, stdtr
 
+from ..base import compiled
 from ..base.arrays import Floats, Ints
 from .segments import Segment, runs_of
 from ..grammar.symbols import END, Symbols
@@ -186,7 +186,7 @@ class Durations:
         return -np.log2(1 - stopping), -np.log2(stopping)
 
 # %% ../../nbs/decoding/02_prior.ipynb #aa4e068f
-@njit(cache=True, nogil=True)
+@compiled
 def smoothed(costs: Floats, price: float) -> Ints:
     "The cheapest labelling, if each change of label costs `price`."
     totals, labelling = costs.copy(), np.zeros(len(costs), np.int64)

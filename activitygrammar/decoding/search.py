@@ -12,14 +12,14 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 
+from ..base import compiled
 from ..base.arrays import Floats, Ints
 from ..base.errors import Limit
 from .prior import Order
 
 # %% ../../nbs/decoding/03_search.ipynb #1d5f2616
-@njit(cache=True, nogil=True)
+@compiled
 def _ahead(costs: Floats, moves: Floats) -> Floats:
     "For each frame and label, the least bits of the frames after it, with `moves` between labels."
     ahead = np.zeros_like(costs)
@@ -47,7 +47,7 @@ Tables: TypeAlias = tuple[Ints, Floats, Floats, Floats, Ints]
 MARGIN = 20.0  # bits behind the best, past which a hypothesis is dropped
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _next_chances(tables: Tables, situation: Situation, out: Floats) -> None:
     (_, chances, bigram, factors, flags), (state, done, last) = tables, situation
     for b in range(len(out)):
@@ -60,7 +60,7 @@ def _next_chances(tables: Tables, situation: Situation, out: Floats) -> None:
     out /= out.sum()
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _pruned(beam: list[Hypothesis], ahead: Floats, width: int) -> list[Hypothesis]:
     outlook = np.array([bits + ahead[situation[2]] for bits, situation, _, _ in beam])
     kept = np.flatnonzero(outlook <= outlook.min() + MARGIN)
@@ -69,7 +69,7 @@ def _pruned(beam: list[Hypothesis], ahead: Floats, width: int) -> list[Hypothesi
     return [beam[i] for i in kept]
 
 # %% ../../nbs/decoding/03_search.ipynb #fdf36ab4
-@njit(cache=True, nogil=True)
+@compiled
 def _search(
     costs: Floats, ahead: Floats, hazards: Hazards, tables: Tables, width: int, finished: bool
 ) -> Ints:
@@ -135,7 +135,7 @@ def search(
 CELLS = Limit(30_000_000, "steps × blocks of frames", "Cut it into shorter recordings.")
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _extended(before: Floats, seeing: Floats, lasting: Floats) -> Floats:
     after, oldest, long = np.full(len(before), np.inf), len(lasting) - 1, np.inf
     for start in range(len(before)):

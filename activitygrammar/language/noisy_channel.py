@@ -14,9 +14,9 @@ from numbers import Real
 from typing import Any, Self, TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
+from ..base import compiled
 from ..base.arrays import Floats, Ints
 from ..base.errors import InputError, Limit
 from ..grammar.symbols import END, Mark, Symbols, as_symbol_set
@@ -100,7 +100,7 @@ MOST_CELLS = 200_000_000
 CELLS = Limit(MOST_CELLS, "cells in its trellis", "Cut it into shorter sequences.")
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _sweep(
     steps: Floats, first: Ints, state: Ints, seen: Floats, rows: Ints, total: bool
 ) -> tuple[Ints, float, int]:

@@ -22,10 +22,10 @@ from activitygrammar.paper.compressive import (
     Compression,
     Step,
     encode,
+    fast_compressive,
     name,
     split_at,
 )
-from ..paper.score import fast_compressive
 
 # %% ../../nbs/widgets/02_compressive.ipynb #d182961f
 class Replay:

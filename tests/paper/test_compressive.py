@@ -1,6 +1,9 @@
 """The kernels against the plain versions, and COMPRESSIVE against its definition."""
 
+import math
 import random
+from collections import Counter
+from itertools import groupby
 
 import pytest
 from hypothesis import given, settings
@@ -9,14 +12,24 @@ from hypothesis import strategies as st
 from activitygrammar import InputError
 from activitygrammar.base.errors import Limit
 from activitygrammar.model.corpus import Corpus
-from activitygrammar.paper import score
-from activitygrammar.paper.compressive import START, Compression, compressive, name, phrase_counts
-from activitygrammar.paper.description_length import tally_of, terms_of
-from activitygrammar.paper.score import PaperScorer, fast_compressive
+from activitygrammar.paper import compressive as module
+from activitygrammar.paper.compressive import (
+    START,
+    Compression,
+    compressive,
+    encode,
+    fast_compressive,
+    grammar_of,
+    letter,
+    name,
+    shape_of,
+    worthwhile,
+)
+from activitygrammar.paper.description_length import PaperScorer
 
 # Strings built of repeated motifs have the overlaps, ties and nested phrases that matter.
-motifs = st.tuples(st.lists(st.integers(0, 2), min_size=1, max_size=4), st.integers(1, 5))
-string = st.lists(motifs, max_size=4).map(lambda ms: tuple(c for m, n in ms for c in m * n))
+motifs = st.tuples(st.text("*AB", min_size=1, max_size=4), st.integers(1, 5))
+string = st.lists(motifs, max_size=4).map(lambda found: "".join(m * n for m, n in found))
 strings = st.dictionaries(string, st.integers(1, 5), min_size=1, max_size=5)
 
 
@@ -27,10 +40,9 @@ def test_kernel_takes_the_same_steps(strings):
 
 
 @given(string)
-def test_counts_are_those_of_str_count(string):
-    text = "".join(map(str, string))
-    for phrase, count in phrase_counts([(string, 2)]).items():
-        assert count == 2 * text.count("".join(map(str, phrase)))
+def test_counts_are_the_replacements_that_can_be_made(string):
+    for step in worthwhile([(string, 2)]):
+        assert step.count == 2 * string.replace(step.phrase, "x").count("x")
 
 
 @given(strings)
@@ -38,7 +50,7 @@ def test_nothing_is_lost_and_each_step_saves_its_gain(strings):
     result = fast_compressive(strings, 3)
 
     def expanded(codes):
-        return tuple(t for c in codes for t in (expanded(result.bodies[c - 3]) if c >= 3 else [c]))
+        return "".join(expanded(result.rules[c]) if c in result.rules else c for c in codes)
 
     assert {expanded(string): n for string, n in result.strings.items()} == strings
     assert Compression(strings, 3).size - result.size == sum(step.gain for step in result.steps)
@@ -47,29 +59,39 @@ def test_nothing_is_lost_and_each_step_saves_its_gain(strings):
 @given(
     st.lists(st.text("abcd", max_size=12), min_size=1, max_size=12).filter(any),
     st.frozensets(st.sampled_from("abcd")),
-    st.booleans(),
 )
-def test_scorer_equals_the_plain_score(texts, subset, as_printed):
+def test_the_encoding_and_the_data_bits_are_those_of_each_case(texts, subset):
     corpus = Corpus.of([list(text) for text in texts])
-    subset &= set(corpus.alphabet)
-    plain = terms_of(tally_of(corpus, subset), as_printed)
-    assert PaperScorer(corpus, as_printed).terms(subset) == plain
+    encoding = encode(corpus, subset := subset & set(corpus.alphabet))
+    assert encoding.shapes == Counter(shape_of(text, encoding.codes) for text in texts)
+    runs = [[*run] for t in texts for kept, run in groupby(t, subset.__contains__) if not kept]
+    assert encoding.runs == Counter(map(len, runs))
+    work = compressive(encoding.shapes, len(subset) + 1)
+    grammar = grammar_of(encoding, work.strings, work.rules)
+    by_chart = math.fsum(grammar.bits(list(text)) for text in texts)
+    assert PaperScorer(corpus).terms(subset)["data"] == pytest.approx(by_chart, abs=1e-9)
+
+
+def test_codes_that_are_surrogates_or_line_separators():
+    for number in (0x85 - 64, 0x2028 - 64, 0xD800 - 64, 0xDBFF - 64):
+        strings = {(letter(number) + letter(number + 1) + "A") * 4: 1}
+        assert fast_compressive(strings, number + 2) == compressive(strings, number + 2)
 
 
 def test_a_long_periodic_string_is_not_quadratic():
-    result = fast_compressive({(1, 2, 0) * 20_000: 1}, 3)
+    result = fast_compressive({"AB*" * 20_000: 1}, 3)
     assert result.size < 100
 
 
 def test_nor_is_a_long_string_that_occurs_twice():
-    string = tuple(random.Random(0).choices(range(3), k=70_000))
+    string = "".join(random.Random(0).choices("AB*", k=70_000))
     assert fast_compressive({string: 2}, 3).steps[0].phrase == string
 
 
 def test_too_much_effort_is_refused(monkeypatch):
-    monkeypatch.setattr(score, "EFFORT", Limit(100, "steps", "Cut them."))
+    monkeypatch.setattr(module, "EFFORT", Limit(100, "steps", "Cut them."))
     with pytest.raises(InputError, match="Cut them"):
-        fast_compressive({(1, 2, 0) * 200: 1}, 3)
+        fast_compressive({"AB*" * 200: 1}, 3)
 
 
 @pytest.mark.parametrize(("symbols", "events"), [(500, 20_000), (2, 300_001)])
@@ -81,4 +103,4 @@ def test_a_huge_log_is_refused_before_any_work(symbols, events):
 
 
 def test_names_never_collide():
-    assert len({START, *map(name, range(2000))}) == 2001
+    assert len({START, name("*"), *(name(letter(n)) for n in range(1, 2000))}) == 2001

@@ -11,8 +11,8 @@ import activitygrammar as ag
 from activitygrammar.base.parallel import Workers
 from activitygrammar.model.corpus import Corpus
 from activitygrammar.model.search import search
+from activitygrammar.paper.description_length import PaperScorer
 from activitygrammar.paper.noise import paper_corpus
-from activitygrammar.paper.score import PaperScorer
 
 # Functions for the cluster are local, so they travel by value: workers cannot import this file.
 

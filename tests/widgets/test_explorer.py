@@ -9,7 +9,7 @@ import pytest
 
 import activitygrammar as ag
 from activitygrammar.base.errors import Limit
-from activitygrammar.paper import score as paper_score
+from activitygrammar.paper import description_length as paper_score
 from activitygrammar.widgets import explorer as module
 from activitygrammar.widgets.explorer import Relay, SlowPanel
 from activitygrammar.widgets.panels import map_html
