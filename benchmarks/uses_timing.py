@@ -33,17 +33,13 @@ def truth(events):
     return ((cases["time"].transform("max") - events["time"]) / DAY)[inner]
 
 
-def timeline(events):
-    return Timeline.of(ag.read_sequences(events), events)
-
-
 def baselines(train, test):
     """The predictions of the median by last step, and of gradient boosting on our cues."""
     known, steps = truth(train), list(train["activity"].unique())
     medians = known.groupby(train["activity"]).median()
 
     def cues(events):
-        line = timeline(events)
+        line = Timeline(events)
         return pd.DataFrame(Cues(line, steps).at(np.argsort(line.rows)), events.index)
 
     boosting = HistGradientBoostingRegressor(loss="absolute_error", random_state=0)
@@ -99,10 +95,10 @@ def tested(name, train, test):
 def validated(name, train):
     """The error of each size of leaf, and of the baselines, within the training cases."""
     earlier, later = split(train)
-    line, left, row = timeline(earlier), truth(later), {"log": name}
+    line, left, row = Timeline(earlier), truth(later), {"log": name}
     for leaf in (10, 30, 100):
         forecaster = Forecaster.fit(line, np.arange(len(line.names)), leaf=leaf)
-        days = forecaster.predict(new := timeline(later), [0.5])[:, 0] / DAY.total_seconds()
+        days = forecaster.predict(new := Timeline(later), [0.5])[:, 0] / DAY.total_seconds()
         row[f"leaf {leaf}"] = error(pd.Series(days, later.index[new.rows]), left)
     return row | {method: error(g, left) for method, g in baselines(earlier, later).items()}
 

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['DAY', 'TREES', 'LEAF', 'QUANTILES', 'ENDED', 'SAMPLE', 'STEPS', 'EVENTS', 'BLOCK', 'Cues', 'leaf_picks',
-           'pooled_quantiles', 'Forest', 'check_trees', 'Forecaster']
+           'pooled_quantiles', 'Forest', 'grow', 'Forecaster']
 
 # %% ../../nbs/uses/08_remaining.ipynb #0f19fd7e
 from collections.abc import Sequence
@@ -80,34 +80,17 @@ class Forest:
     quantiles: Floats  # a row for each leaf
     pauses: Floats
 
-    @classmethod
-    def fit(cls, cues: Floats, left: Floats, pauses: Floats, leaf: int, seed: int) -> Self:
-        "Learn the time `left` at some events. The `pauses` after them are NaN where a case ends."
-        from sklearn.ensemble import RandomForestRegressor
-
-        order = np.argsort(left, kind="stable")
-        cues, left, last = cues[order], left[order], np.isnan(pauses[order]).astype(float)
-        known = np.append([left, np.nan_to_num(pauses[order])], [[0], [0]], axis=1)
-        targets = np.column_stack([np.searchsorted(left, left) / len(left), last / 2])
-        grown = RandomForestRegressor(
-            TREES,
-            min_samples_leaf=leaf,
-            max_features=0.3,
-            max_samples=SAMPLE if len(left) > SAMPLE else None,
-            random_state=seed % 2**32,
-        ).fit(cues, targets)
-        parts, nodes, leaves = [], 0, 0
-        for estimator in grown.estimators_:
-            tree = estimator.tree_
-            is_leaf = tree.children_left < 0
-            number = np.cumsum(is_leaf) - 1
-            children = np.column_stack([tree.children_left, tree.children_right]) + nodes
-            children[is_leaf] = number[is_leaf, None] + leaves
-            quantiles, quiet = known[:, leaf_picks(number[estimator.apply(cues)], last)]
-            cue = np.where(is_leaf, -1, tree.feature)
-            parts.append(([nodes], cue, tree.threshold, children, quantiles, quiet))
-            nodes, leaves = nodes + len(cue), leaves + len(quantiles)
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+    def __post_init__(self) -> None:
+        inner = np.flatnonzero(self.cue >= 0)
+        below, leaves = self.children[inner], self.children[self.cue < 0]
+        if not (
+            (self.threshold.shape, self.pauses.shape) == (self.cue.shape, self.quantiles.shape)
+            and (below > inner[:, None]).all()
+            and max(self.roots.max(), below.max(initial=0)) < len(self.cue)
+            and leaves.max() < len(self.quantiles)
+            and np.isfinite(self.quantiles).all()
+        ):
+            raise ValueError("its trees do not hold together")
 
     def predict(self, cues: Floats, silent: Floats, levels: Floats) -> Floats:
         "The quantiles at `levels`, for each row of `cues` and the time `silent` since."
@@ -118,26 +101,34 @@ class Forest:
             above = cues[moving // trees, self.cue[here]] > self.threshold[here]
             nodes[moving] = self.children[here, above.astype(int)]
         leaves = self.children[nodes, 0]
-        left = self.quantiles[leaves].reshape(len(cues), -1)
+        left = self.quantiles[leaves].reshape(len(cues), trees * self.quantiles.shape[1])
         if silent.any():
             return pooled_quantiles(left, self.pauses[leaves].reshape(left.shape), silent, levels)
         return np.sort(left)[:, np.round(levels * (left.shape[1] - 1)).astype(int)]
 
-# %% ../../nbs/uses/08_remaining.ipynb #093a07e4
-def check_trees(forest: Forest, cues: int) -> None:
-    "Refuse arrays that are not trees over so many `cues`."
-    inner = forest.cue >= 0
-    below, leaves = forest.children[inner], forest.children[~inner]
-    if not (
-        forest.threshold.shape == forest.cue.shape
-        and forest.pauses.shape == forest.quantiles.shape
-        and forest.cue.max() < cues
-        and (below > np.flatnonzero(inner)[:, None]).all()
-        and max(forest.roots.max(), below.max(initial=0)) < len(forest.cue)
-        and leaves.max() < len(forest.quantiles)
-        and np.isfinite(forest.quantiles).all()
-    ):
-        raise ValueError("its trees do not hold together")
+# %% ../../nbs/uses/08_remaining.ipynb #93599edb
+def grow(cues: Floats, left: Floats, pauses: Floats, leaf: int, seed: int) -> Forest:
+    "Learn the time `left` at some events. The `pauses` after them are NaN where a case ends."
+    from sklearn.ensemble import RandomForestRegressor
+
+    order = np.argsort(left, kind="stable")
+    cues, left, last = cues[order], left[order], np.isnan(pauses[order]).astype(float)
+    known = np.append([left, np.nan_to_num(pauses[order])], [[0], [0]], axis=1)
+    targets = np.column_stack([np.searchsorted(left, left) / len(left), last / 2])
+    grown = RandomForestRegressor(TREES, min_samples_leaf=leaf, max_features=0.3)
+    grown.set_params(max_samples=min(len(left), SAMPLE), random_state=seed % 2**32)
+    parts, nodes, leaves = [], 0, 0
+    for estimator in grown.fit(cues, targets).estimators_:
+        tree = estimator.tree_
+        is_leaf = tree.children_left < 0
+        number = np.cumsum(is_leaf) - 1
+        children = np.column_stack([tree.children_left, tree.children_right]) + nodes
+        children[is_leaf] = number[is_leaf, None] + leaves
+        quantiles, quiet = known[:, leaf_picks(number[estimator.apply(cues)], last)]
+        cue = np.where(is_leaf, -1, tree.feature)
+        parts.append(([nodes], cue, tree.threshold, children, quantiles, quiet))
+        nodes, leaves = nodes + len(cue), leaves + len(quantiles)
+    return Forest(*map(np.concatenate, zip(*parts, strict=True)))
 
 # %% ../../nbs/uses/08_remaining.ipynb #43be2c4d
 STEPS, EVENTS, BLOCK = 40, 200_000, 2048
@@ -163,14 +154,11 @@ class Forecaster:
         left = line.times[ends] - line.times[events]
         pauses = np.where(events == ends, np.nan, np.diff(line.times, append=0)[events])
         leaf = min(leaf, max(len(finished) // 5, 2))
-        return cls(steps, Forest.fit(Cues(line, steps).at(events), left, pauses, leaf, seed))
+        return cls(steps, grow(Cues(line, steps).at(events), left, pauses, leaf, seed))
 
     def predict(self, line: Timeline, levels: Sequence[float], silent: Any = None) -> Floats:
         "The quantiles at `levels` of the time left after each event, or each that is `silent`."
         cues, quiet = Cues(line, self.steps), np.zeros(len(line.rows)) if silent is None else silent
         asked = np.flatnonzero((quiet > 0) | (silent is None))
-        found: list[Floats] = [np.empty((0, len(levels)))]
-        for start in range(0, len(asked), BLOCK):
-            events = asked[start : start + BLOCK]
-            found.append(self.forest.predict(cues.at(events), quiet[events], np.array(levels)))
-        return np.concatenate(found)
+        blocks, at = np.array_split(asked, len(asked) // BLOCK + 1), np.array(levels)
+        return np.vstack([self.forest.predict(cues.at(some), quiet[some], at) for some in blocks])

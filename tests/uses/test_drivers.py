@@ -86,6 +86,13 @@ def test_slow_and_deviating_cases_have_drivers(model):
     assert found["deviates", "region"] == "is west" and found["is slow", "amount"][:4] == "over"
 
 
+def test_a_case_of_one_moment_is_neither_quick_nor_slow(model):
+    log = claims(400, (0, 0))
+    log["time"] *= np.random.default_rng(0).uniform(1, 2, 400)[log["case"]]
+    found = ag.drivers(model, log[(log["region"] != "west") | (log["activity"] == "submit")])
+    assert "deviates" in set(found["outcome"]) and "is slow" not in set(found["outcome"])
+
+
 def test_shuffled_attributes_are_seldom_drivers(model):
     study, rng = Study(model, EventLog(log := claims(300))), np.random.default_rng(0)
     befalls = drivers.outcomes(study.line, study.table, study.deviations)

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
@@ -15,7 +16,6 @@ from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestRegressor
 
 import activitygrammar as ag
-from activitygrammar.api.timing import Waits
 from activitygrammar.base.store import read_stored, write_stored
 from activitygrammar.grammar.pictures.diagrams import svg_of
 from activitygrammar.learner.logs import VISIT
@@ -57,9 +57,9 @@ def log_of(*cases):
 
 def measured(log, text):
     "The waits of `log` under the grammar `text`, in which n is noise."
-    line = Timeline.of(ag.read_sequences(log), ag.read_events(log))
-    timing = Waits(ag.Grammar.from_text(text), frozenset("n"), False)
-    return spells(measure(line, parsed(timing, line)))
+    line = Timeline(ag.read_events(log))
+    model = SimpleNamespace(grammar=ag.Grammar.from_text(text), noise=frozenset("n"))
+    return spells(measure(line, parsed(model, line)[0]))
 
 
 @pytest.mark.parametrize(
@@ -186,7 +186,7 @@ def test_our_walk_through_the_trees_is_scikit_learns(monkeypatch):
     monkeypatch.setattr(remaining, "TREES", 1)
     cues = np.random.default_rng(0).random((500, 4), np.float32)
     left = cues.sum(axis=1, dtype=float)
-    forest = remaining.Forest.fit(cues, left, left, 10, 0)
+    forest = remaining.grow(cues, left, left, 10, 0)
     leaves = pd.Series(left).groupby(grown[0].apply(cues)[:, 0])
     median = forest.predict(cues, np.zeros(500), np.array([0.5]))[:, 0]
     assert leaves.ngroups > 10
