@@ -68,8 +68,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from activitygrammar.grammar.chart import Chart
-    from activitygrammar.grammar.pictures.chart_plots import ChartView
     from activitygrammar.grammar.pictures.maps import Annotate
+    from activitygrammar.grammar.pictures.parse_plots import ChartView
 
 _all_ = ["Rule"]
 
@@ -155,7 +155,7 @@ class Grammar(RuleSet):
 
     def chart(self, sequence: Iterable[str]) -> "ChartView":
         "The chart of `sequence`, which holds all its parses."
-        from activitygrammar.grammar.pictures.chart_plots import ChartView
+        from activitygrammar.grammar.pictures.parse_plots import ChartView
 
         return ChartView.of(self, sequence)
 

@@ -20,7 +20,7 @@ from activitygrammar.base.style import (
     plain,
 )
 from ..grammar.pictures.diagrams import NO_MATHS, columns, labels, svg_of
-from ..grammar.pictures.parse_plots import INCHES, SIZE, levels, plot_tree, simplified
+from ..grammar.pictures.parse_plots import INCHES, SIZE, levels, plot_tree, thinned
 from ..grammar.symbols import Nonterminal, Token
 
 # %% ../../nbs/model/03_explanation_plots.ipynb #58f8ae55
@@ -69,7 +69,7 @@ class Picture:
         short = labels([symbol for symbol, _, _ in slots], 24)
         self.names = [short[symbol] for symbol, _, _ in slots]
         self.longest = max(map(columns, self.names), default=0)
-        self.height = levels(simplified(self.tree)[0])[0][0][0] if self.tree else 0
+        self.height = levels(thinned(self.tree)[1])[0] if self.tree else 0
         width = len(slots) * (max(self.longest, 4) + 2) * INCHES
         turned = self.longest * INCHES if width > 10 else 0
         width = len(slots) * 0.3 if turned else width

@@ -18,7 +18,6 @@ from ..base.errors import InputError, Limit
 from ..base.style import GREY, ORANGE, SKY
 from ..grammar.chart import Chart, derivations
 from ..grammar.grammar import Grammar
-from ..grammar.pictures.chart_plots import HeatMap
 from activitygrammar.grammar.pictures.diagrams import (
     NO_MATHS,
     columns,
@@ -27,7 +26,7 @@ from activitygrammar.grammar.pictures.diagrams import (
     labels,
     percent,
 )
-from ..grammar.pictures.parse_plots import tree_html
+from ..grammar.pictures.parse_plots import HeatMap, tree_html
 from ..grammar.symbols import Nonterminal
 
 # %% ../../nbs/widgets/03_chart.ipynb #64d328ba

@@ -23,7 +23,7 @@ from ..api.logs import EventLog, Source
 from ..api.timing import Study, with_attributes
 from ..base.errors import InputError
 from ..base.store import PathLike, atomic
-from ..base.style import GREY, VERMILION
+from ..base.style import BLUE, GREY, VERMILION
 from ..grammar.grammar import Grammar
 from activitygrammar.grammar.pictures.diagrams import (
     count_pairs,
@@ -33,7 +33,7 @@ from activitygrammar.grammar.pictures.diagrams import (
     percent,
     song_like,
 )
-from ..grammar.pictures.maps import blocks, layout, map_key, strand_colours
+from ..grammar.pictures.maps import layout, map_key, strand_colours
 from ..grammar.symbols import Symbols, in_words
 from ..language.ngrams import kneser_ney, tuned_kneser_ney
 from ..model.corpus import Corpus
@@ -207,7 +207,9 @@ def _time_section(study: Study) -> str:
         for a, b, n, median, share in shown.to_numpy()
         for strip in [bar([(share, VERMILION)], 1)]
     ]
-    strands = study.table.attrs["strands"] and blocks(study.model.grammar)
+    strands = study.table.attrs["strands"] and {*strand_colours(study.model.grammar).values()} - {
+        BLUE
+    }
     key = {
         "Work runs from the start of a step to its end.": study.table["work"].any(),
         "A wait runs from one step to the next.": study.table["wait"].any(),

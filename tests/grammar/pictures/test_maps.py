@@ -12,7 +12,7 @@ import activitygrammar as ag
 from activitygrammar import Grammar, InputError, Nonterminal, Rule
 from activitygrammar.grammar.constructs import placed
 from activitygrammar.grammar.pictures.diagrams import diagram_html, draw, label, text_width
-from activitygrammar.grammar.pictures.maps import Annotation, blocks, layout
+from activitygrammar.grammar.pictures.maps import Annotation, layout, strand_colours
 
 G = Grammar.from_text
 SONG = G("""
@@ -108,7 +108,8 @@ def test_a_rule_that_holds_itself_is_a_box_and_a_tail_call_is_not():
     assert not items(layout(G("S -> 'a' ('b' S)?")), "reference")
     # S ends K, but K does not end S.
     assert items(layout(G("S -> K 'x'\nK -> 'a' S?")), "reference") == [Nonterminal("S")]
-    assert blocks(G("S -> J & 'c'\nJ -> 'a' K?\nK -> 'b' J?")) == [[("a", "b"), ("c",)]]
+    colours = strand_colours(G("S -> J & 'c'\nJ -> 'a' K?\nK -> 'b' J?"))
+    assert colours["a"] == colours["b"] != colours["c"]
 
 
 def test_kinds_of_case_are_folded_until_asked_for():
