@@ -11,6 +11,7 @@ import operator
 import sys
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from functools import cache, partial
@@ -26,12 +27,16 @@ Result = TypeVar("Result")
 
 def _on_cores(tasks: Sequence[Callable[[], Result]], threads: bool = False) -> Iterator[Result]:
     "The results of `tasks` in order, from the user's `n_jobs` workers or else one for each core."
-    from joblib.parallel import Parallel, delayed, get_active_backend
+    from joblib.parallel import Parallel, cpu_count, delayed, get_active_backend
 
-    backend, jobs = get_active_backend()
-    chosen = "threading" if threads or not backend.supports_return_generator else None
-    pool = Parallel(jobs or -1, chosen, prefer="threads", return_as="generator")
-    return iter(pool(delayed(task)() for task in tasks))
+    backend, jobs = get_active_backend(prefer="threads")
+    if not (threads or backend.uses_threads) and backend.supports_return_generator:
+        yield from Parallel(jobs or -1, return_as="generator")(delayed(task)() for task in tasks)
+    elif (count := jobs if jobs and jobs > 0 else cpu_count() + 1 + (jobs or -1)) < 2:
+        yield from map(operator.call, tasks)
+    else:
+        with ThreadPoolExecutor(count) as pool:
+            yield from pool.map(operator.call, tasks)
 
 # %% ../../nbs/base/04_parallel.ipynb #46620c8e
 _in_task = ContextVar("in_task", default=False)
@@ -47,7 +52,7 @@ def in_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> lis
     "`function` of each of `items`, on the user's `n_jobs` threads or else one for each core."
     if _in_task.get() or len(items) < 2:
         return [*map(function, items)]
-    return [*_on_cores([partial(function, item) for item in items], threads=True)]
+    return [*_on_cores([partial(_as_task, function, item) for item in items], threads=True)]
 
 # %% ../../nbs/base/04_parallel.ipynb #bb4abc9f
 def _dask_client() -> Any:

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['log', 'NOTHING', 'FLAGS', 'BESIDE_FLAGS', 'SUBJECT', 'STAGES', 'LIFECYCLE', 'VAGUE', 'BINARY', 'joined', 'narrowed',
-           'one_hot', 'activity_columns', 'splits', 'case_columns', 'stage_of', 'stages', 'categories', 'in_order',
+           'one_hot', 'splits', 'activity_columns', 'case_columns', 'stage_of', 'stages', 'categories', 'in_order',
            'steps', 'collapse', 'cut_at', 'stretches', 'days', 'Reading', 'event_table', 'reading_of', 'repeats',
            'cases_of', 'arranged']
 
@@ -15,7 +15,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import time as time_of_day
-from functools import reduce
 from itertools import groupby
 from typing import Any
 
@@ -24,7 +23,17 @@ import pandas as pd
 
 from ..base.errors import InputError
 from . import tables, times
-from .tables import CASE, FILE, Column, Options, Table, key, keys, option
+from activitygrammar.files.tables import (
+    CASE,
+    FILE,
+    Column,
+    Field,
+    Options,
+    Table,
+    key,
+    keys,
+    option,
+)
 from .xes import TRANSITIONS
 from ..grammar.symbols import Symbols, as_symbols
 from ..model.corpus import Cases, listed_cases
@@ -33,14 +42,11 @@ from ..model.corpus import Cases, listed_cases
 log = logging.getLogger(__name__)
 
 
-def joined(table: Table, positions: list[int], role: str, joint: str) -> Column:
+def joined(table: Table, fields: list[Field], role: str, joint: str) -> Column:
     "The filled cells of some columns, joined. Each row must have one."
-
-    def join(left: Column, right: Column) -> Column:
-        return left.where((left == "") | (right == ""), left + joint) + right
-
-    name = joint.join(table.header[i] for i in positions)
-    column = reduce(join, map(table.column, positions)).rename(name)
+    column, name = fields[0].text, joint.join(field.name for field in fields)
+    for more in (field.text for field in fields[1:]):
+        column = column.where((column == "") | (more == ""), column + joint) + more
     if len(empty := column.index[column == ""]):
         others = f", and so are {len(empty) - 1:,} more" if len(empty) > 1 else ""
         problem = f"the {role} ({name!r}) is empty{others}. Fill it in, or remove the row."
@@ -50,22 +56,21 @@ def joined(table: Table, positions: list[int], role: str, joint: str) -> Column:
 
 def narrowed(table: Table, options: Options) -> Table:
     "A wide table with a row for each step."
-    case = tables.find(table, "case", options.case)
+    case, first = tables.find(table, "case", options.case), table.fields[0]
     counter = r"\d+|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-    stems = {i: re.sub(counter, "#", key(n)) for i, n in enumerate(table.header) if i not in case}
+    stems = {field: re.sub(counter, "#", key(field.name)) for field in table.others(case)}
     stem, count = Counter(stems.values()).most_common(1)[0] if stems else ("", 0)
-    if options.case is None and not case and stems[0] != stem * (count > 1):
-        case = [0] if table.column(0).is_unique else []
-    steps = [i for i in stems if i not in case and (count < 2 or stems[i] == stem)]
-    if not (steps := tables.find(table, "activity", tables.listed(options.activity)) or steps):
+    if options.case is None and not case and stems[first] != stem * (count > 1):
+        case = [first] if first.text.is_unique else []
+    steps = [field for field in table.others(case) if count < 2 or stems[field] == stem]
+    if not (steps := tables.find(table, "activity", options.activity or "") or steps):
         raise table.choose("has no columns of steps", "activity")
-    log.info("The steps are the columns %r to %r.", *(table.header[steps[i]] for i in (0, -1)))
-    numbers = pd.Series(range(1, len(table.cells) + 1), table.cells.index)
+    log.info("The steps are the columns %r to %r.", steps[0].name, steps[-1].name)
+    numbers = pd.Series(range(1, len(table.frame) + 1), table.frame.index)
     names = joined(table, case, "case", "/") if case else numbers
-    cells = pd.concat(pd.DataFrame({0: names, 1: table.column(i)}) for i in steps)
-    cells = cells[~cells[1].isin(["", "NA"])].sort_index(kind="stable")
-    header, rows = ("case", "activity"), cells.index
-    return Table(table.source, header, cells.reset_index(drop=True), lambda i: table.place(rows[i]))
+    long = pd.concat(pd.DataFrame({"case": names, "activity": step.text}) for step in steps)
+    long = long[~long["activity"].isin(["", "NA"])].sort_index(kind="stable")
+    return Table(table.source, long.reset_index(drop=True), lambda i: table.place(long.index[i]))
 
 # %% ../../nbs/files/05_events.ipynb #69b12937
 NOTHING = "(no label)"
@@ -77,67 +82,65 @@ def one_hot(table: Table, options: Options) -> Table | None:
     "`table` with one column of labels, if it has a column of 0s and 1s for each."
     given = tables.find(table, "activity", options.activity)
     apart = table.named(BESIDE_FLAGS) + tables.find(table, "case", options.case or "")
-    found = given or [i for i in table.others(apart) if times.rank_at(table, i) is None]
-    if len(found) < 2 or not all(table.column(i).isin(FLAGS).all() for i in found):
+    found = given or [one for one in table.others(apart) if times.rank_at(table, one) is None]
+    if len(found) < 2 or not all(one.text.isin(FLAGS).all() for one in found):
         return None
-    on = pd.DataFrame({table.header[i]: table.column(i).str.match("[1T]") for i in found})
+    on = pd.DataFrame({one.name: one.text.str.match("[1T]") for one in found})
     if (several := on.sum(axis=1) > 1).any() and not given:
         advice = f"Name the columns with {option('activity')}; those that overlap are joined by +."
         raise table.error(several.idxmax(), f"more than one column of 0s and 1s has a 1. {advice}")
     labels = on.astype(bool).dot((on.columns + "+").to_numpy(object)).str[:-1].replace("", NOTHING)
-    rest = table.others(found)
-    cells = table.cells[rest].assign(activity=labels).set_axis(range(len(rest) + 1), axis=1)
-    header = (*(table.header[i] for i in rest), "activity")
-    return replace(table, header=header, cells=cells, implied={"collapse": True})
+    frame = table.frame.drop(columns=list(on)).assign(activity=labels)
+    return replace(table, frame=frame, implied={"collapse": True})
 
 # %% ../../nbs/files/05_events.ipynb #3ead81b6
 SUBJECT = keys("subject subject_id individual animal animal_id track track_id")
 
 
-def activity_columns(table: Table, options: Options) -> list[int]:
+def splits(by: list[Field], others: list[Field]) -> bool:
+    "Do the columns `others` divide any group of rows that agree in the columns `by`?"
+
+    def groups(fields: list[Field]) -> int:
+        return len(pd.concat([f.cells for f in fields], axis=1).drop_duplicates()) if fields else 1
+
+    return bool(others) and groups(by + others) > groups(by)
+
+
+def activity_columns(table: Table, options: Options) -> list[Field]:
     "The columns that say what happened in each row."
     found = tables.find(table, "activity", options.activity)
     # A log's `label` is often the class of a whole case. An annotation has a time, and no case.
-    if options.activity is None and set(found) & set(table.named(tables.ANNOTATION)):
-        ranks = {times.rank_of(name, ["5"]) for name in table.header}
+    if options.activity is None and found and found[0].key in tables.ANNOTATION:
+        ranks = {times.rank_of(replace(one, cells=pd.Series(["5"]))) for one in table.fields}
         found *= bool(ranks & {times.TIME, times.START, times.OTHER}) and not table.named(CASE)
     if not found:
         lines = f"or use {option('format', repr('lines'))} if each line is a sequence"
         advice = f". If a row is a case, use wide=True (--wide). With no header, add one, {lines}"
         raise table.choose("has no column with a usual name for the activity", "activity", advice)
     lists = (list, tuple, dict, np.ndarray)
-    if (cells := table.cells[found[0]]).dtype == object and cells.map(type).isin(lists).any():
+    if (cells := found[0].cells).dtype == object and cells.map(type).isin(lists).any():
         advice = "Explode that column, or give its lists straight to learn."
-        raise table.refusal(f"has a list in each cell of {table.header[found[0]]!r}. {advice}")
-    if options.activity is None and key(table.header[found[0]]) == "location":
-        # A smart home has a Door in several places, and they are different sensors.
-        places = table.named({"place"})[:1]
-        return places + found if splits(table, found, places) else found
-    return found
+        raise table.refusal(f"has a list in each cell of {found[0].name!r}. {advice}")
+    # A smart home has a Door in several places, and they are different sensors.
+    places = table.named({"place"})[:1] * (options.activity is None and found[0].key == "location")
+    return places + found if splits(found, places) else found
 
 
-def splits(table: Table, by: list[int], others: list[int]) -> bool:
-    "Do the columns `others` divide any group of rows that agree in the columns `by`?"
-    groups = len(table.cells[by].drop_duplicates()) if by and others else 1
-    return bool(others) and len(table.cells[by + others].drop_duplicates()) > groups
-
-
-def case_columns(table: Table, taken: list[int], options: Options) -> list[int]:
+def case_columns(table: Table, taken: list[Field], options: Options) -> list[Field]:
     "The columns that name each row's case."
     found, files = tables.find(table, "case", options.case), table.named({key(FILE)})
-    if set(found) & set(taken) and len(found) == 1:
-        name = table.header[found[0]]
-        raise table.choose(f"cannot have {name!r} as both case and activity", "case")
+    if len(found) == 1 and found[0] in taken:
+        raise table.choose(f"cannot have {found[0].name!r} as both case and activity", "case")
     if options.case is not None:
         return found or files
-    if found and splits(table, found, files):
-        name = table.header[found[0]]
+    if found and splits(found, files):
+        name = found[0].name
         apart = f"if not, case={[FILE, name]} (--case twice)"
         advice = f"If that is one case, use {option('case', repr(name))}; {apart}."
         raise table.refusal(f"has files that share a {name!r}. {advice}")
-    found, subjects = found or files, [i for i in table.named(SUBJECT) if i not in taken][:1]
-    if not table.named(CASE) and splits(table, found, subjects):
-        log.info("Each %r of a recording is a case of its own.", table.header[subjects[0]])
+    found, subjects = found or files, [one for one in table.named(SUBJECT) if one not in taken][:1]
+    if not table.named(CASE) and splits(found, subjects):
+        log.info("Each %r of a recording is a case of its own.", subjects[0].name)
         return found + subjects
     return found
 
@@ -161,26 +164,26 @@ def stage_of(word: str) -> str:
     return next((stage for stage, words in STAGES.items() if re.fullmatch(words, bare)), word)
 
 
-def stages(table: Table, taken: list[int], labels: Column) -> tuple[Column, str, int] | None:
+def stages(table: Table, taken: list[Field], labels: Column) -> tuple[Column, str, Field] | None:
     "Each row's stage, the stage that stands for a step by default, and their column."
     standard = table.named(LIFECYCLE) + table.named({"lifecyclestate"})
-    for i in (i for i in [*standard, *table.others(standard)] if i not in taken):
-        vague, top = key(table.name(i)) in VAGUE, tables.as_text(table.cells[i].iloc[:2000])
+    for field in (one for one in [*standard, *table.others(standard)] if one not in taken):
+        named, vague = field in standard, field.key in VAGUE
         synonyms = BINARY if vague and set(taken) & set(table.named(tables.SENSOR)) else {}
-        words = set(map(str.lower, top.unique().tolist()))
+        words = set(map(str.lower, tables.as_text(field.cells.iloc[:2000]).unique().tolist()))
         meant = {stage_of(synonyms.get(w, w)) for w in words if w[:1].isalpha() or w in synonyms}
-        if i not in standard and not {"start", "complete"} <= meant:
+        if not (named or {"start", "complete"} <= meant):
             continue
-        lower = table.column(i).str.lower().replace(synonyms)
+        lower = field.text.str.lower().replace(synonyms)
         found = tables.by_value(lambda column: column.map(stage_of), lower).astype(lower.dtype)
         workflow = any("complete" in word for word in lower.unique())
-        if i not in standard and not (vague and workflow and found.isin(TRANSITIONS).mean() > 0.5):
+        if not (named or (vague and workflow and found.isin(TRANSITIONS).mean() > 0.5)):
             counts = pd.crosstab(labels, found)[["start", "complete"]]
             if 2 * counts.min(axis=1).sum() < 0.65 * counts.to_numpy().sum():
                 continue
-        if i in standard and not found.isin({*TRANSITIONS, ""}).mean() > 0.5:
+        if named and not found.isin({*TRANSITIONS, ""}).mean() > 0.5:
             found = lower  # a log's own words, such as Closed, are no synonyms
-        return found, "complete" if workflow else "start", i
+        return found, "complete" if workflow else "start", field
     return None
 
 # %% ../../nbs/files/05_events.ipynb #5fb3e84b
@@ -254,9 +257,9 @@ def stretches(cases: Column, instants: Column, gap: str | float) -> Column:
     return (pauses.groupby(cases).cumsum() + 1).astype(str)
 
 # %% ../../nbs/files/05_events.ipynb #5974f558
-def days(clock: "Column | None", start: str = "00:00") -> Column:
+def days(clock: Column, start: str = "00:00") -> Column:
     "The date of each event, for days that begin at `start`."
-    if clock is None:
+    if clock.dtype.kind != "M":
         raise InputError("Cutting by day needs dates, and the time column has none. Cut by gap.")
     try:
         hour = time_of_day.fromisoformat(start.zfill(5))
@@ -274,25 +277,25 @@ class Reading:
     asked: Options
     options: Options
     rows: pd.DataFrame
-    case: list[int]
+    case: list[Field]
     time: times.Time | None
-    used: list[int]
+    used: list[Field]
 
 
 def event_table(table: Table, options: Options) -> tuple[Table, Options]:
     "`table` with a row for each event, and `options` with those that it implies."
-    if not len(table.cells):
+    if not len(table.frame):
         raise table.refusal("has no events.")
     named = options.case or options.activity or options.time
     if table.bare and (named or options.day or options.gap is not None):
         problem = "with no columns or times, so case, activity, time, gap and day do not apply"
         raise table.refusal(f"is read as {table.format}, {problem}.")
     case = tables.find(table, "case", options.case)
-    if not case or any(re.match(r"\[.*,", cell) for cell in table.sample(case[0])):
-        tables.refuse_objects(table.source, table.header)
+    if not case or any(re.match(r"\[.*,", cell) for cell in case[0].sample):
+        tables.refuse_objects(table.source, table.frame.columns)
     if table.named({"view"}) and table.named({"selection"}):
-        selection = table.named({"selection", key(FILE)})
-        table = replace(table, cells=table.cells.drop_duplicates(selection))
+        selection = [one.name for one in table.named({"selection", key(FILE)})]
+        table = replace(table, frame=table.frame.drop_duplicates(selection))
     if options.wide and not table.bare:
         narrow = replace(options, case=None, activity=None, wide=False)
         return event_table(narrowed(table, options), narrow)
@@ -321,12 +324,12 @@ def reading_of(table: Table, asked: Options) -> Reading:
     if cut and (time is None or len(time.written) < len(rows)):
         raise table.choose("needs a time for every event, to be cut by gap or by day", "time")
     if ties := tables.find(table, "time", options.time or "")[1:]:
-        finer = [times.time_at(table, i, table.column(i), Options()) for i in ties]
-        rows["tie"] = rows.groupby([each.readings[0].instants for each in finer]).ngroup()
+        finer = [times.time_at(table, one, one.text, Options()).readings[0] for one in ties]
+        rows["tie"] = rows.groupby(finer).ngroup()
     if time and time.dated and not (case or cut or options.marker) and options.case is None:
         log.info("%s has no case column, so each day is a case.", table.source)
-        return replace(reading_of(table, replace(options, day=True)), asked=asked)
-    return Reading(table, asked, options, rows, case, time, used + (time.positions if time else []))
+        options = replace(options, day=True)
+    return Reading(table, asked, options, rows, case, time, used + (time.fields if time else []))
 
 # %% ../../nbs/files/05_events.ipynb #75383202
 def repeats(events: pd.DataFrame) -> Column:
@@ -345,14 +348,14 @@ def cases_of(events: pd.DataFrame) -> dict[str, Symbols]:
 
 def arranged(reading: Reading, which: int = 0) -> pd.DataFrame:
     "The events in order, under one reading of their times, and cut as the options say."
-    options, events = reading.options, reading.rows
-    time = reading.time.readings[which] if reading.time else None
-    events = in_order(events.assign(time=time.instants) if time else events)
+    options, events, time = reading.options, reading.rows, reading.time
+    events = in_order(events.assign(time=time.readings[which]) if time else events)
     cut = options.day or options.gap is not None
     names: Any = events["case"].astype(str) if cut else events["case"]
     if time and options.day:
-        start = "00:00" if options.day is True else options.day
-        names = (names + "/").where(names != "", "") + days(time.local, start)[events.index]
+        clock = times.on_local_clock(reading.table, time, options).readings[which]
+        dates = days(clock, "00:00" if options.day is True else options.day)
+        names = (names + "/").where(names != "", "") + dates[events.index]
     if time and options.gap is not None:
         names = (names + "/").where(names != "", "") + stretches(names, events["time"], options.gap)
     if "stage" in events:

@@ -162,20 +162,19 @@ def table_detections(path: Path, prefix: str = "") -> dict[str, pd.DataFrame]:
     "The recordings in a table with a row for each frame."
     table = tables.text_table(str(path), File(path).text.rstrip() + "\n", Options(format="table"))
     # A label may have such a name too, but its column is full of fractions.
-    whole = [i for i in table.named(RECORDINGS | FRAMES) if not times.fractional(table.sample(i))]
-    case = [i for i in table.named(CASE) + table.named(RECORDINGS) if i in whole][:1]
-    frame = [i for i in table.named(FRAMES) if i in whole or "time" in key(table.header[i])][:1]
-    wanted = [i for i in table.others(case + frame) if table.header[i].startswith(prefix)]
-    if table.cells.empty or not wanted:
+    whole = [one for one in table.named(RECORDINGS | FRAMES) if not times.fractional(one.sample)]
+    case = [one for one in table.named(CASE) + table.named(RECORDINGS) if one in whole][:1]
+    frame = [one for one in table.named(FRAMES) if one in whole or "time" in one.key][:1]
+    wanted = [one for one in table.others(case + frame) if one.name.startswith(prefix)]
+    if table.frame.empty or not wanted:
         raise InputError(f"{path} has no frames, or no column that begins with {prefix!r}.")
     # The decoder refuses what is no number in a label's column.
-    numbers = [times.number_readings(table.column(i))[0].instants for i in wanted]
+    numbers = [times.number_readings(one.text)[0] for one in wanted]
     scores = pd.concat(numbers, axis=1).rename(columns=lambda name: name.removeprefix(prefix))
-    names = table.column(case[0]) if case else pd.Series(recording_name(path), scores.index)
-    for i in frame:
-        order = times.time_at(table, i, table.column(i), Options()).readings[0].instants
-        again = pd.concat([names, order], axis=1).duplicated()
-        if "frame" in key(table.header[i]) and again.any():
+    names = case[0].text if case else pd.Series(recording_name(path), scores.index)
+    for one in frame:
+        order = times.time_at(table, one, one.text, Options()).readings[0]
+        if "frame" in one.key and (again := pd.concat([names, order], axis=1).duplicated()).any():
             problem = "this frame comes twice. Name the column of the recordings `case`."
             raise table.error(again.idxmax(), problem)
         scores = scores.loc[order.sort_values(kind="stable").index]

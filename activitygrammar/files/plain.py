@@ -84,8 +84,9 @@ def interval_table(file: File) -> Table:
             rows[number] = start, end, match[5], name
         elif not line.startswith("\\"):
             raise InputError(f"{file.place(number)}: expected 'start end label', not {line!r:.60}.")
-    cells = pd.DataFrame(list(rows.values()), list(rows), range(4))
-    return Table(str(file), ("start", "end", "activity", FILE), cells, file.place)
+    frame = pd.DataFrame(list(rows.values()), list(rows), ["start", "end", "activity", FILE])
+    tabbed = all(line.count("\t") > 1 for line in file.lines.values())
+    return Table(str(file), frame, file.place, implied={"separator": "\t"} if tabbed else {})
 
 
 def is_intervals(lines: list[str]) -> bool:

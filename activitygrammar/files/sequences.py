@@ -28,7 +28,17 @@ from ..base.store import PathLike, as_path
 from ..base.text import UNPACKERS, open_bytes
 from . import checks, frames, plain, tables, times, xes
 from .events import NOTHING, Reading, arranged, cases_of, reading_of, repeats
-from .tables import FILE, Column, File, Names, Options, Table, key, listed
+from activitygrammar.files.tables import (
+    FILE,
+    Column,
+    Field,
+    File,
+    Names,
+    Options,
+    Table,
+    key,
+    listed,
+)
 from ..grammar.symbols import Symbols
 from ..model.corpus import ALPHABET, SEQUENCE_LENGTH
 
@@ -130,7 +140,7 @@ def table_like(path: Any, given: Given, kept: Given) -> tuple[Table, Options]:
         if not lacking:
             raise
     else:
-        header = set() if table.bare else set(map(key, table.header))
+        header = set() if table.bare else set(map(key, table.frame.columns))
         lacking = {role for role in lacking if set(map(key, listed(kept[role]))) - header}
         lacking |= kept.keys() & {"gap", "day"} if header <= {"case", "activity"} else set()
     if lacking:
@@ -140,29 +150,30 @@ def table_like(path: Any, given: Given, kept: Given) -> tuple[Table, Options]:
     return table, options
 
 # %% ../../nbs/files/07_sequences.ipynb #f40ead96
-def attribute(table: Table, position: int, options: Options) -> Column:
+def attribute(table: Table, field: Field, options: Options) -> Column:
     "A column as numbers or dates if it can be read so in just one way, and otherwise as text."
-    if (cells := table.cells[position]).dtype.kind in "biufmM":
-        return cells
-    written, kind = table.column(position), times.kind_of(table.sample(position))
-    filled = written[~written.isin(tables.MISSING)]
-    code = tables.words_of(table.header[position]) & {"id", "org", "resource", "code"}
+    if field.cells.dtype.kind in "biufmM":
+        return field.cells
+    filled, kind = field.text[~field.text.isin(tables.MISSING)], times.kind_of(field.sample)
+    code = tables.words_of(field.name) & {"id", "org", "resource", "code"}
     if kind == "date" or (kind == "number" and not (code or filled.str.match(r"0\d").any())):
         with suppress(InputError):
-            found = times.readings(table, filled, kind, Options(day_first=options.day_first))
-            if len(found) == 1:
-                return found[0].instants.reindex(written.index)
-    return written.where(written != "")
+            found, *doubts = times.readings(
+                table, filled, kind, Options(day_first=options.day_first)
+            )
+            if not doubts:
+                return found.reindex(field.text.index)
+    return field.text.where(field.text != "")
 
 # %% ../../nbs/files/07_sequences.ipynb #3dcf141e
 def other_end(reading: Reading, time: times.Time, events: pd.DataFrame) -> dict[str, Column]:
     "The `end` of each of `events` if their time is the start, or else their `start`, if known."
-    for i in reading.table.others(reading.used):
-        if (rank := times.rank_at(reading.table, i)) in {times.START, times.END} - {time.rank}:
-            written = reading.table.column(i).loc[lambda cells: ~cells.isin(tables.MISSING)]
+    for field in (table := reading.table).others(reading.used):
+        if (rank := times.rank_at(table, field)) in {times.START, times.END} - {time.rank}:
+            written = field.text[~field.text.isin(tables.MISSING)]
             with suppress(InputError, TypeError):  # it is no time, or one of another kind
-                found, *doubts = times.time_at(reading.table, i, written, reading.options).readings
-                other = found.instants.reindex(events.index)
+                found, *doubts = times.time_at(table, field, written, reading.options).readings
+                other = found.reindex(events.index)
                 wrong = other < events["time"] if rank == times.END else other > events["time"]
                 if not doubts and wrong.mean() < 0.05:
                     return {"end" if rank == times.END else "start": other}
@@ -201,9 +212,9 @@ def events_of(path: Any, given: Given, kept: Given, exact: bool = False) -> pd.D
     SEQUENCE_LENGTH.check(events["case"].value_counts().max(), f"The longest case of {source}")
     ALPHABET.check(events["activity"].nunique(), source)
     table = reading.table
-    others = [i for i in table.others(reading.used) if options.attributes and table.header[i]]
-    names = tables.distinct(["case", "activity", "time", *(table.header[i] for i in others)])[3:]
-    kept = {n: attribute(table, i, options) for n, i in zip(names, others, strict=True)}
+    others = [one for one in table.others(reading.used) if options.attributes and one.name]
+    names = tables.distinct(["case", "activity", "time", *(one.name for one in others)])[3:]
+    kept = {n: attribute(table, one, options) for n, one in zip(names, others, strict=True)}
     events = events.assign(**{name: kept[name] for name in kept if name not in events})
     clocked = "time" in events and events["time"].dtype.kind == "m"
     events.attrs = {"unit": "s" if clocked else "frames"} if framed or clocked else {}

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['XES_BYTES', 'TAG_BYTES', 'NESTING', 'HIDDEN', 'EMPTY_TAG', 'PLAIN_TAG', 'TRACE', 'NAME', 'TIME', 'STAGE', 'STATE',
            'TRANSITIONS', 'STEPS', 'PEOPLE', 'blocks', 'safe_parser', 'text_of', 'fields_of', 'tags', 'implied_by',
-           'useful_tags', 'xes_table']
+           'useful_tags', 'spread', 'xes_table']
 
 # %% ../../nbs/files/01_xes.ipynb #cf19a4b7
 import io
@@ -21,6 +21,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..base.arrays import Bools
 from ..base.errors import InputError, Limit
 from ..base.text import open_bytes
 from . import tables
@@ -172,6 +173,16 @@ def useful_tags(file: File) -> tuple[pd.DataFrame, list[str], list[tuple[str, li
     return pd.concat(parts, ignore_index=True), list(filter(None, met)), classifiers
 
 # %% ../../nbs/files/01_xes.ipynb #382eab74
+def spread(found: pd.DataFrame, owners: Bools, chosen: Bools) -> pd.DataFrame:
+    "A row for each of the `owners` among some tags, and a column for each key of the `chosen`."
+    rows, owner, columns = np.flatnonzero(chosen), np.cumsum(owners) - 1, {}
+    for name, own in found[["key"]][chosen].groupby("key", sort=False).indices.items():
+        at = np.full(owners.sum(), -1)
+        at[owner[rows[own]]] = rows[own]
+        columns[name] = found["value"].array.take(at, allow_fill=True)
+    return pd.DataFrame(columns, index=range(owners.sum())).drop(columns="", errors="ignore")
+
+
 def xes_table(file: File) -> Table:
     "The events of an XES file."
     found, met, classifiers = useful_tags(file)
@@ -179,41 +190,34 @@ def xes_table(file: File) -> Table:
     name = found["name"].astype("category").map(lambda tag: tag.rpartition(":")[2])
     if name[0] != "log":
         raise InputError(f"{file} is not XES, which begins with <log> and not <{name[0]}>.")
-    is_trace, is_event = (name == "trace").to_numpy(), (name == "event").to_numpy()
-    if (loose := is_event & (depth == 1)).any():
+    if (loose := (name == "event") & (depth == 1)).any():
         problem = "an event outside any trace. Export the log with its cases."
         raise InputError(f"{file.place(lines[loose][0])}: {problem}")
 
-    def inside(marked: np.ndarray, level: int) -> np.ndarray:
-        "Is each tag one of those `marked` at `level`, or within one?"
+    def within(tag: str, level: int) -> Bools:
+        "Is each tag a `tag` at that `level`, or inside one?"
         last = np.maximum.accumulate(np.where(depth <= level, np.arange(len(depth)), 0))
-        return np.asarray(marked[last] & (depth >= level))
+        return np.asarray(((name == tag).to_numpy() & (depth == level))[last])
 
-    def spread(owner: np.ndarray, chosen: np.ndarray) -> pd.DataFrame:
-        "A row for each `owner`, and a column for each key among the `chosen` tags."
-        rows, owners, taken = np.flatnonzero(chosen), np.cumsum(owner) - 1, {}
-        for k, own in found[["key"]][chosen].groupby("key", sort=False).indices.items():
-            taken[k] = np.full(owner.sum(), -1)
-            taken[k][owners[rows[own]]] = rows[own]
-        cells = {k: found["value"].array.take(at, allow_fill=True) for k, at in taken.items() if k}
-        return pd.DataFrame(cells, index=range(owner.sum()))
-
-    is_trace = is_trace & (depth == 1)
-    is_event = is_event & (depth == 2) & inside(is_trace, 1)
+    in_trace, in_event = within("trace", 1), within("trace", 1) & within("event", 2)
+    is_trace, is_event = in_trace & (depth == 1), in_event & (depth == 2)
     if not is_event.any():
         raise InputError(f"{file} has no events.")
-    traces = spread(is_trace, inside(is_trace, 1) & (depth == 2) & ~is_event).add_prefix("case:")
+    traces = spread(found, is_trace, in_trace & ~in_event & (depth == 2)).add_prefix("case:")
+    events, owners = (
+        spread(found, is_event, in_event & ~is_event),
+        np.cumsum(is_trace)[is_event] - 1,
+    )
     given = traces.get(TRACE, pd.Series("", traces.index)).fillna("").str.strip().tolist()
     names = tables.distinct(text or str(n) for n, text in enumerate(given, 1))
-    owners = np.cumsum(is_trace)[is_event] - 1
     cells = traces.assign(**{TRACE: pd.array(names, TEXT)}).take(owners).reset_index(drop=True)
-    events = spread(is_event, inside(is_event, 2) & (depth == 3))
     cells = cells.join(events.drop(columns=cells.columns, errors="ignore"))
     if TIME in cells and cells[TIME].hasnans:
         cells[TIME] = cells[TIME].groupby(owners).ffill().groupby(owners).bfill()
     implied = implied_by(classifiers, events) if file.options.activity is None else {}
     implied |= {"case": TRACE, "time": TIME * (TIME in cells)}
-    header, lines = (*cells.columns, *(name for name in met if name not in cells)), lines[is_event]
-    cells = cells.set_axis(range(cells.shape[1]), axis="columns")
-    cases = names if file.options.case is None else ()
-    return Table(str(file), header, cells, lambda row: file.place(lines[row]), cases, implied)
+    cases, lines = names if file.options.case is None else (), lines[is_event]
+    unread = [name for name in met if name not in cells]
+    return Table(
+        str(file), cells, lambda row: file.place(lines[row]), cases, implied, unread=unread
+    )
