@@ -33,8 +33,6 @@ def load(path: PathLike) -> Any:
             "not know. A newer one may: upgrade to open it."
         )
     kind = resolve_name(f"activitygrammar.{KINDS[stored.kind]}")
-    if stored.kind not in ("tagger", "picture"):
-        import activitygrammar.api.logs  # noqa: F401  It lets a model's methods take tables and files.
     with damage_reported(path):
         if stored.kind in ("channel", "classifier"):
             from activitygrammar.files.old_formats import open_channel

@@ -119,10 +119,10 @@ class EventLog:
 
 Source: TypeAlias = Cases | pd.DataFrame | PathLike | Corpus | EventLog
 
-# %% ../../nbs/api/01_logs.ipynb #03e5f5ee
-@named_cases.register(str | os.PathLike | pd.DataFrame | pd.Series | EventLog)
-def read_cases(source: Source, reading: Mapping[str, Any] | None = None) -> dict[Any, Symbols]:
-    return EventLog.of(source, SimpleNamespace(reading=reading or {})).cases
+# %% ../../nbs/api/01_logs.ipynb #d2e1dc0e
+def read_cases(source: Source, reading: Mapping[str, Any]) -> dict[Any, Symbols]:
+    "The cases of `source`, read as a model's `reading` says."
+    return EventLog.of(source, SimpleNamespace(reading=reading)).cases
 
 # %% ../../nbs/api/01_logs.ipynb #9a8b4f24
 def _from_read_events(table: pd.DataFrame) -> bool:

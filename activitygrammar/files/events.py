@@ -36,7 +36,7 @@ from activitygrammar.files.tables import (
 )
 from .xes import TRANSITIONS
 from ..grammar.symbols import Symbols, as_symbols
-from ..model.corpus import Cases, listed_cases
+from ..model.corpus import Cases, named_cases
 
 # %% ../../nbs/files/05_events.ipynb #8d82eef2
 log = logging.getLogger(__name__)
@@ -235,7 +235,7 @@ def collapse(frames: Iterable[str]) -> Symbols:
 
 def cut_at(cases: Cases, marker: str) -> dict[str, Symbols]:
     "Each of `cases` cut wherever `marker` occurs. The marker itself is left out."
-    named = listed_cases(cases)
+    named = named_cases(cases)
     if not any(marker in symbols for symbols in named.values()):
         raise InputError(f"The marker {marker!r} never occurs, so there is nowhere to cut.")
     pieces: dict[str, Symbols] = {}

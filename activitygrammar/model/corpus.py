@@ -11,13 +11,14 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, singledispatch
+from functools import cached_property
 from itertools import chain
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base import supplied
 from ..base.errors import InputError, Limit
 from ..grammar.symbols import Symbols, as_symbols
 
@@ -31,9 +32,10 @@ def as_names(names: Any) -> set[str]:
     return set(map(str, names if many else [names]))
 
 
-@singledispatch
 def named_cases(cases: Any, reading: Mapping[str, Any] | None = None) -> dict[Any, Symbols]:
-    "Each case's symbols, by name or number. `api` adds tables and files, read as `reading` says."
+    "Each case's symbols, by name or number. With a model's `reading`, files and tables will do."
+    if reading is not None:
+        return dict(supplied.read_cases(cases, reading))
     if isinstance(cases, str | bytes) or not isinstance(cases, Iterable):
         raise InputError(
             f"Expected a list or mapping of sequences, not {cases!r:.60}. "
@@ -45,8 +47,7 @@ def named_cases(cases: Any, reading: Mapping[str, Any] | None = None) -> dict[An
     return {name: as_symbols(sequence, f"Case {name!r}") for name, sequence in pairs}
 
 
-# For frames and other sequences that must not pass through the reader, which may collapse them.
-listed_cases = named_cases.dispatch(object)
+listed_cases = named_cases
 
 # %% ../../nbs/model/00_corpus.ipynb #2d30fd06
 ALPHABET = Limit(
