@@ -4278,6 +4278,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                             'activitygrammar.uses.waits.Waits': ('uses/waits.html#waits', 'activitygrammar/uses/waits.py'),
                                             'activitygrammar.uses.waits.Waits.__repr__': ( 'uses/waits.html#waits.__repr__',
                                                                                            'activitygrammar/uses/waits.py'),
+                                            'activitygrammar.uses.waits.Waits.deviations_of': ( 'uses/waits.html#waits.deviations_of',
+                                                                                                'activitygrammar/uses/waits.py'),
                                             'activitygrammar.uses.waits.Waits.late': ( 'uses/waits.html#waits.late',
                                                                                        'activitygrammar/uses/waits.py'),
                                             'activitygrammar.uses.waits.Waits.plot': ( 'uses/waits.html#waits.plot',

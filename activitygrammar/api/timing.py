@@ -8,7 +8,7 @@ __all__ = ['Names', 'PLAIN', 'OURS', 'with_attributes', 'timeline_of', 'Timing',
 # %% ../../nbs/api/04_timing.ipynb #b951ad10
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -54,13 +54,13 @@ def timeline_of(log: EventLog, timed: bool = True) -> Timeline:
 Names = Iterable[Any] | bool
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@dataclass(eq=False, repr=False)
 class Timing(Waits):
     "How long the steps of an activity wait and work, and how long its cases have left."
 
-    alphabet: list[str]
     forecaster: Forecaster
-    reading: dict[str, Any]
+    alphabet: list[str]
+    reading: dict[str, Any] = field(default_factory=dict)
 
     def slow(self, events: Source) -> pd.DataFrame:
         "The rows of `events` whose `wait`, or work, is past its `limit`, the longest first."
@@ -120,18 +120,12 @@ def learn_timing(
     model = learn(log, seed=seed, unfinished=running) if model is None else a_model(model)
     if model.method == "paper":
         raise InputError("Waits need a model of the default method. Leave it out to learn one.")
-    table = measure(line, parsed(model, line)[0])
-    return Timing(
-        model.grammar,
-        model.noise,
-        waits.summaries(table),
-        dated=line.dated,
-        unit=log.unit,
-        strands=table.attrs["strands"],
-        alphabet=sorted(set(line.steps)),
-        forecaster=Forecaster.fit(line, finished, int(seed)),
-        reading=model.reading | log.reading,
-    )
+    forecaster, alphabet = Forecaster.fit(line, finished, int(seed)), sorted(set(line.steps))
+    timing = Timing(model.grammar, model.noise, {}, line.dated, forecaster, alphabet, unit=log.unit)
+    table = measure(line, parsed(timing, line)[0])
+    timing.tables, timing.strands = waits.summaries(table), table.attrs["strands"]
+    timing.reading = model.reading | log.reading
+    return timing
 
 # %% ../../nbs/api/04_timing.ipynb #c5d18083
 def _timeline(timing: Timing, log: EventLog) -> Timeline:
@@ -228,7 +222,7 @@ def _restored(stored: Stored) -> Timing:
     tables["places"]["place"] = tables["places"]["place"].map(tuple)
     grammar, noise = Grammar.from_json(meta["grammar"]), frozenset(meta["noise"])
     seen = [*tables["pairs"][GROUPS["pairs"]].to_numpy().ravel(), *noise, *grammar.terminals]
-    plain = {"alphabet": seen, "reading": {}} | {name: meta[name] for name in PLAIN if name in meta}
+    plain = {"alphabet": seen} | {name: meta[name] for name in PLAIN if name in meta}
     return Timing(grammar, noise, tables, forecaster=Forecaster(meta["steps"], forest), **plain)
 
 # %% ../../nbs/api/04_timing.ipynb #ec3155cb

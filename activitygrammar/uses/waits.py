@@ -10,10 +10,9 @@ __all__ = ['WORK', 'DRINK', 'UNITS', 'LENGTHS', 'WORKING', 'GROUPS', 'SELDOM', '
 # %% ../../nbs/uses/07_waits.ipynb #8d67d050
 import random
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from itertools import pairwise
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -28,7 +27,7 @@ from ..grammar.pictures.maps import Annotate, Annotation, layout
 from ..grammar.symbols import printable
 from ..learner.logs import visits
 from ..model.forks import FEW, OTHER
-from ..model.parses import parse_all
+from ..model.parses import Explainer, parse_all
 from ..model.repair import deviations_of
 
 if TYPE_CHECKING:
@@ -170,11 +169,8 @@ def held_up(line: Timeline, links: Ints) -> tuple[Floats, Floats]:
     return wait, work
 
 # %% ../../nbs/uses/07_waits.ipynb #c9785008
-def parsed(model: Any, line: Timeline) -> tuple[pd.DataFrame, list[Any]]:
+def parsed(model: Explainer, line: Timeline) -> tuple[pd.DataFrame, list[Any]]:
     "The table of parses, with a row for each event of `line`; and each case's deviations."
-    if getattr(model, "method", None) != "paper":
-        repairs = partial(deviations_of, model.grammar, noise=model.noise)
-        model = SimpleNamespace(grammar=model.grammar, noise=model.noise, deviations_of=repairs)
     parses, variants = parse_all(model, line.sequences)
     return parses.spread(parses.events, variants), [parses.deviations[v] for v in variants]
 
@@ -282,6 +278,7 @@ class Waits:
     noise: frozenset[str]
     tables: Tables
     dated: bool
+    _: KW_ONLY
     unit: str = "time units"
     strands: bool = True  # whether waits are measured within strands, or from the row before
 
@@ -296,6 +293,10 @@ class Waits:
         "The same for the work of each `step`, if the log has the start and the end of its events."
         pairs = self.tables["pairs"].loc[lambda rows: rows["previous"] == WORKING]
         return for_user(pairs.drop(columns="previous").reset_index(drop=True), self)
+
+    def deviations_of(self, sequences: Iterable[Iterable[str]]) -> list[Any]:
+        "How each of `sequences` departs from the grammar."
+        return deviations_of(self.grammar, [*map(tuple, sequences)], self.noise)
 
     def late(self, line: Timeline) -> pd.DataFrame:
         "The waits and work of `line` that are past their limits, the longest first."

@@ -4,7 +4,6 @@ import dataclasses
 import json
 import zipfile
 from pathlib import Path
-from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
@@ -24,6 +23,7 @@ from activitygrammar.uses.waits import (
     DRINK,
     WORK,
     Timeline,
+    Waits,
     length_text,
     measure,
     parsed,
@@ -58,7 +58,7 @@ def log_of(*cases):
 def measured(log, text):
     "The waits of `log` under the grammar `text`, in which n is noise."
     line = Timeline(ag.read_events(log))
-    model = SimpleNamespace(grammar=ag.Grammar.from_text(text), noise=frozenset("n"))
+    model = Waits(ag.Grammar.from_text(text), frozenset("n"), {}, dated=False)
     return spells(measure(line, parsed(model, line)[0]))
 
 
