@@ -62,7 +62,7 @@ def hmm(training, video):
     steps[:, -1] = 0
     values = video.detections.to_numpy()
     evidence = to_bits(softmax(values, axis=1) if video.scores else values)
-    path, _ = HiddenMarkov.of(steps, evidence).viterbi(range(len(evidence)))
+    path, _ = HiddenMarkov(steps, evidence, np.indices(evidence.shape)[1]).sweep(range(len(values)))
     return [labels[state] for state in path]
 
 

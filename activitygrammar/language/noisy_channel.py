@@ -11,10 +11,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from numbers import Real
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..base import compiled
 from ..base.arrays import Floats, Ints
@@ -95,97 +94,57 @@ def decode(candidates: Iterable[Mapping[str, float]], model: LanguageModel) -> D
     words, bits, total = trellis(layers, step, memory)
     return Decoding(tuple(words), bits, 2 ** (total - bits))
 
-# %% ../../nbs/language/02_noisy_channel.ipynb #33591c9d
+# %% ../../nbs/language/02_noisy_channel.ipynb #689d8a55
 MOST_CELLS = 200_000_000
 CELLS = Limit(MOST_CELLS, "cells in its trellis", "Cut it into shorter sequences.")
 
 
 @compiled
 def _sweep(
-    steps: Floats, first: Ints, state: Ints, seen: Floats, rows: Ints, total: bool
+    steps: Floats, first: Ints, states: Ints, seen: Floats, rows: Ints, total: bool
 ) -> tuple[Ints, float, int]:
-    length, pairs = len(rows), int(len(steps) > 1)
-    # Layer 0 is the start and the last layer the end. Their one candidate is the last, END.
-    low, width = np.full(length + 2, len(state) - 1), np.ones(length + 2, np.int64)
-    cells = np.arange(length + 3)
-    for t in range(1, length + 2):
-        if t <= length:
-            if not 0 <= rows[t - 1] < len(first) - 1:
-                raise IndexError("The evidence has no such row.")
-            low[t] = first[rows[t - 1]]
-            width[t] = first[rows[t - 1] + 1] - low[t]
-        cells[t + 1] = cells[t] + width[t] * (width[t - 1] if pairs else 1)
-    path = np.empty(length, np.int64)
-    if width.min() == 0 or cells[-1] > MOST_CELLS:
-        return path[:0], np.inf, cells[-1]
-    bits, came_from = np.full(cells[-1], np.inf), np.zeros(cells[-1], np.int32)
-    bits[0] = 0.0
-    for t in range(1, length + 2):
-        for cell in range(cells[t - 1], cells[t]):
-            if bits[cell] == np.inf:
-                continue
-            i, j = divmod(cell - cells[t - 1], width[t - 1])
-            onward = steps[pairs * state[low[max(t - 2, 0)] + i], state[low[t - 1] + j]]
-            for k in range(width[t]):
-                target = cells[t] + pairs * j * width[t] + k
-                cost = bits[cell] + onward[state[low[t] + k]] + seen[low[t] + k]
-                if total:
-                    bits[target] = -np.logaddexp2(-bits[target], -cost)
-                elif cost < bits[target]:
-                    bits[target], came_from[target] = cost, cell
-    last = bits[cells[-2] :]
-    least = last.min()
-    if least == np.inf:
-        return path[:0], np.inf, cells[-1]
-    if total:
-        return path[:0], least - np.log2(np.sum(2.0 ** (least - last))), cells[-1]
-    cell = cells[-2] + last.argmin()
-    for t in range(length, 0, -1):
+    pairs, path = steps.shape[2] > 1, np.empty(len(rows) - 1, np.int64)
+    widths = first[rows + 1] - first[rows]
+    size = 1 + (widths[0] + (widths[1:] * widths[:-1]).sum() if pairs else widths.sum())
+    if size > MOST_CELLS or not widths.all():
+        return path[:0], np.inf, size
+    bits, (state, came_from) = np.zeros(size), np.zeros((2, size), np.int32)
+    state[0], low, cell = states[-1], 0, 0
+    for t, row in enumerate(rows):
+        high, apart = cell + 1, pairs and t < len(path)  # at the end all paths merge
+        for now in range(first[row], first[row + 1]):
+            for old in range(low, high):
+                step = steps[states[now], state[old], pairs * state[came_from[old]]]
+                cost = bits[old] + step + seen[now]
+                if old == low or (apart and state[old] != state[old - 1]):
+                    cell += 1
+                    bits[cell], state[cell], came_from[cell] = cost, states[now], old
+                elif total:
+                    bits[cell] = -np.logaddexp2(-bits[cell], -cost)
+                elif cost < bits[cell]:
+                    bits[cell], came_from[cell] = cost, old
+        low = high
+    for t in range(len(path) - 1, -1, -1):
         cell = came_from[cell]
-        path[t - 1] = state[low[t] + (cell - cells[t]) % width[t]]
-    return path, least, cells[-1]
+        path[t] = state[cell]
+    return path if bits[low] < np.inf else path[:0], bits[low], size
 
-# %% ../../nbs/language/02_noisy_channel.ipynb #ae022316
-@dataclass(frozen=True, eq=False, repr=False)
+# %% ../../nbs/language/02_noisy_channel.ipynb #a2256838
 class HiddenMarkov:
-    "A chain and its evidence. The candidates of row `r` are `first[r]:first[r + 1]`."
+    "A chain's `steps` and its `evidence`, in bits. `states` has the state of each entry of that."
 
-    steps: Floats
-    first: Ints
-    states: Ints
-    seen: Floats
-
-    @classmethod
-    def of(cls, steps: Floats, evidence: Floats, states: Ints | None = None) -> Self:
-        "From tables of bits. `evidence` has a column a state, unless `states` names each cell's."
-        steps, evidence = np.array(steps, np.float64, order="C"), np.asarray(evidence, np.float64)
-        end = len(steps) - 1
-        square = steps.shape in [(end + 1,) * 2, (end + 1,) * 3]
-        if not square or evidence.ndim != 2 or (states is None and evidence.shape[1] != end):
-            raise InputError(
-                f"Steps of shape {steps.shape} do not fit evidence of shape {evidence.shape}: "
-                "each of their two or three axes needs an entry for every state and for the end."
-            )
-        if np.isnan(evidence).any() or np.isnan(steps).any():
-            raise InputError("The steps or the evidence have a value that is not a number.")
+    def __init__(self, steps: Floats, evidence: Floats, states: Ints) -> None:
         row, column = np.nonzero(evidence < np.inf)
-        named = column if states is None else states[row, column]
-        if np.any((named < 0) | (named >= end)):
-            raise InputError(f"The states must be numbered from 0 to {end - 1}.")
-        first = np.searchsorted(row, np.arange(len(evidence) + 1))
-        steps = steps if steps.ndim == 3 else steps[None]
-        return cls(steps, first, np.append(named, end), np.append(evidence[row, column], 0.0))
+        self.end = len(evidence)  # one more row, whose only candidate is END
+        self.tables = (
+            np.ascontiguousarray(np.atleast_3d(steps.T)),
+            np.searchsorted(np.append(row, self.end), np.arange(self.end + 2)),
+            np.append(states[row, column], len(steps) - 1),
+            np.append(evidence[row, column], 0.0),
+        )
 
-    def _run(self, rows: ArrayLike, total: bool) -> tuple[Ints, float]:
-        observed = np.array(rows, np.int64)
-        path, bits, cells = _sweep(self.steps, self.first, self.states, self.seen, observed, total)
+    def sweep(self, rows: Iterable[int], total: bool = False) -> tuple[Ints, float]:
+        "The best path and its bits if these `rows` were observed; or the `total` bits of all."
+        path, bits, cells = _sweep(*self.tables, np.array([*rows, self.end]), total)
         CELLS.check(cells, "The sequence")
         return path, bits
-
-    def forward(self, rows: ArrayLike) -> float:
-        "The bits of all paths together, when these `rows` of the evidence were observed."
-        return self._run(rows, total=True)[1]
-
-    def viterbi(self, rows: ArrayLike) -> tuple[Ints, float]:
-        "The best path, as state numbers, and its bits; no states and infinity if there is none."
-        return self._run(rows, total=False)

@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['ROOT', 'Body', 'VERB_FORMS', 'BACK_OFF', 'ESCAPE', 'START', 'FRAGMENTS', 'FRAGMENT', 'SHOWN', 'SENTENCE', 'ESCAPED',
-           'PUNCTUATION', 'slides_grammar', 'is_tag', 'tagged_words', 'tidy', 'counted_grammar', 'parts', 'kind',
-           'contexts', 'steps', 'smoothed_grammar', 'without_scaffolding', 'Parser', 'learn_parser', 'brackets',
-           'BracketScore', 'bracket_score']
+           'PUNCTUATION', 'slides_grammar', 'is_tag', 'parts', 'tagged_words', 'tidy', 'kind', 'contexts', 'steps',
+           'smoothed_grammar', 'without_scaffolding', 'Parser', 'learn_parser', 'brackets', 'BracketScore',
+           'bracket_score']
 
 # %% ../../nbs/language/04_treebank.ipynb #90da0def
 import re
@@ -24,8 +24,8 @@ from ..base.errors import InputError, Limit
 from ..grammar.chart import Chart, best_parses
 from ..grammar.grammar import Grammar
 from ..grammar.rules import Rule
-from ..grammar.symbols import UNKNOWN, Nonterminal, Symbol, Symbols, Token, as_symbols
-from ..grammar.trees import Parse, Tree, tree_of
+from ..grammar.symbols import UNKNOWN, Nonterminal, Symbol, Symbols, as_symbols
+from ..grammar.trees import Parse, Tree
 from .tagger import Lexicon
 
 # %% ../../nbs/language/04_treebank.ipynb #b3f869ee
@@ -50,6 +50,11 @@ def is_tag(node: Tree) -> bool:
     return len(node.children) == 1 and isinstance(node.children[0], str)
 
 
+def parts(phrase: Tree) -> list[Tree]:
+    "The phrases and tags directly inside `phrase`."
+    return [child for child in phrase.children if isinstance(child, Tree)]
+
+
 def tagged_words(tree: Tree) -> list[tuple[str, str]]:
     "The (word, tag) pairs of `tree`."
     return [(str(node.children[0]), node.label.name) for node in tree.subtrees() if is_tag(node)]
@@ -60,13 +65,9 @@ def _from_nltk(tree: Any) -> Tree:
     return Tree(Nonterminal(str(tree.label()) or ROOT.name), tuple(parts))
 
 
-def _is_nltk(tree: Any) -> bool:
-    return hasattr(tree, "treepositions") and all(isinstance(word, str) for word in tree.leaves())
-
-
 def tidy(tree: Tree, number: int = 0) -> Tree:
     "`tree` under `ROOT`, without function tags or silent words. Errors name it by its `number`."
-    if _is_nltk(tree):
+    if hasattr(tree, "treepositions") and all(isinstance(word, str) for word in tree.leaves()):
         tree = _from_nltk(tree)
     if not isinstance(tree, Tree):
         raise InputError(f"Tree {number} is {tree!r:.60}, not a Tree. read_trees reads a file.")
@@ -88,22 +89,6 @@ def tidy(tree: Tree, number: int = 0) -> Tree:
     (top,) = tidied[id(tree)]
     is_root = top.label.name in ("ROOT", "TOP") and not is_tag(top)
     return Tree(ROOT, top.children if is_root else (top,))
-
-# %% ../../nbs/language/04_treebank.ipynb #a0527b52
-def counted_grammar(trees: Iterable[Tree]) -> Grammar:
-    "The unsmoothed grammar of tidy `trees`, over their tags."
-    uses = Counter(
-        (node.label, tuple(part.label.name if is_tag(part) else part.label for part in parts(node)))
-        for tree in trees
-        for node in tree.subtrees()
-        if not is_tag(node)
-    )
-    return Grammar([Rule(*rule, count) for rule, count in uses.items()], ROOT, normalise=True)
-
-
-def parts(phrase: Tree) -> list[Tree]:
-    "The phrases and tags directly inside `phrase`."
-    return [child for child in phrase.children if isinstance(child, Tree)]
 
 # %% ../../nbs/language/04_treebank.ipynb #ac42a6d6
 Body: TypeAlias = tuple[Symbol, ...]
@@ -174,12 +159,8 @@ SHOWN = re.compile(r"\S+ word|\S+( of \S+)? in \S+( of \S+)?")
 
 def without_scaffolding(tree: Tree) -> Tree:
     "A parse by a smoothed grammar, with only its phrases and tags."
-
-    def label(token: Token) -> Token:
-        return Nonterminal(token.name.split()[0]) if isinstance(token, Nonterminal) else token
-
     shown = tree.splice(lambda symbol: not SHOWN.fullmatch(symbol.name))
-    return tree_of(map(label, shown.tokens()))
+    return shown.rename({node.label.name: node.label.name.split()[0] for node in shown.subtrees()})
 
 # %% ../../nbs/language/04_treebank.ipynb #1360c7a1
 SENTENCE = Limit(250, "words", "Parse one sentence at a time.")
@@ -303,13 +284,11 @@ def bracket_score(gold: Iterable[Tree], parsed: Iterable[Tree]) -> BracketScore:
     truths, guesses = ([tidy(t, i) for i, t in enumerate(trees)] for trees in (gold, parsed))
     if len(truths) != len(guesses) or not truths:
         raise InputError(f"There are {len(truths)} gold trees and {len(guesses)} parsed ones.")
-    wanted = given = matched = 0
+    counts = []
     for number, (truth, guess) in enumerate(zip(truths, guesses, strict=True)):
         if truth.leaves() != guess.leaves():
             raise InputError(f"The two trees of sentence {number} have different words.")
         counted = [tag not in PUNCTUATION for _, tag in tagged_words(truth)]
         theirs, ours = brackets(truth, counted), brackets(guess, counted)
-        wanted += theirs.total()
-        given += ours.total()
-        matched += (theirs & ours).total()
-    return BracketScore(wanted, given, matched)
+        counts.append((theirs.total(), ours.total(), (theirs & ours).total()))
+    return BracketScore(*np.sum(counts, axis=0).tolist())

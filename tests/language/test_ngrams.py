@@ -37,8 +37,8 @@ def test_bits_are_the_textbook_formula(corpus, probe, order, discount):
     expected = [-math.log2(textbook(grams, g, discount, events)) for g in grams_of(probe, order)]
     model = kneser_ney(corpus, order, discount)
     assert model.event_bits(probe) == pytest.approx(expected)
-    assert model.bits(probe) == pytest.approx(sum(expected))
-    mean = (2 * sum(expected) + model.bits([])) / (2 * len(expected) + 1)
+    assert model.event_bits_of([probe, probe]) == pytest.approx(2 * expected)
+    mean = (2 * sum(expected) + model.event_bits([])[0]) / (2 * len(expected) + 1)
     assert model.bits_per_event([probe, [], probe]) == pytest.approx(mean)
 
 
@@ -55,7 +55,9 @@ def test_cross_validation_scores_each_sequence_by_the_others():
     for (row, column), bits in np.ndenumerate(table):
         others = [corpus[:i] + corpus[i + 1 :] for i in range(4)]
         models = [kneser_ney(rest, row + 1, DISCOUNTS[column]) for rest in others]
-        assert bits == pytest.approx(sum(m.bits(s) for m, s in zip(models, corpus, strict=True)))
+        assert bits == pytest.approx(
+            sum(m.event_bits(s).sum() for m, s in zip(models, corpus, strict=True))
+        )
 
 
 @given(corpora)

@@ -41,7 +41,7 @@ def test_steps_and_emissions_are_distributions(order):
     tagger = language.learn_tagger(SENTENCES, order)
     assert ("P", "like") in tagger.states
     assert np.exp2(-tagger.steps).sum(-1) == pytest.approx(1)
-    states, bits = tagger._emissions
+    bits, states = tagger._emissions
     assert np.bincount(states.ravel(), np.exp2(-bits).ravel()) == pytest.approx(1)
 
 

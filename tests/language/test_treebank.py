@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from activitygrammar import InputError, Nonterminal, language
 from activitygrammar.language.files import bracketed_trees
-from activitygrammar.language.treebank import counted_grammar, tagged_words, tidy
+from activitygrammar.language.treebank import tagged_words, tidy
 
 LINES = [
     "(ROOT (S (VP (VB swat) (NP (DT the) (NN flies))) (. !)))",
@@ -41,14 +41,6 @@ def test_swat_flies_like_ants():
     probabilities = [2**-bits for _, bits in grammar.parses(words, 10)]
     assert probabilities == pytest.approx([0.000512, 0.000384, 0.000256, 0.00006144])
     assert 2 ** -grammar.bits(words) == pytest.approx(0.00121344)
-
-
-def test_counted_rules_are_nltks():
-    rules = [rule for line in LINES for rule in nltk.Tree.fromstring(line).productions()]
-    theirs = nltk.induce_pcfg(nltk.Nonterminal("ROOT"), [r for r in rules if r.is_nonlexical()])
-    expected = {tuple(map(str, (r.lhs(), *r.rhs()))): r.prob() for r in theirs.productions()}
-    ours = counted_grammar(TREES).rules
-    assert {tuple(map(str, (r.head, *r.body))): r.probability for r in ours} == expected
 
 
 @pytest.mark.parametrize("text", ["swat flies like ants", "wasps bees ! the", "( Zorb )", "like"])
