@@ -29,10 +29,11 @@ def _on_cores(tasks: Sequence[Callable[[], Result]], threads: bool = False) -> I
     "The results of `tasks` in order, from the user's `n_jobs` workers or else one for each core."
     from joblib.parallel import Parallel, cpu_count, delayed, get_active_backend
 
-    backend, jobs = get_active_backend(prefer="threads")
-    if not (threads or backend.uses_threads) and backend.supports_return_generator:
-        yield from Parallel(jobs or -1, return_as="generator")(delayed(task)() for task in tasks)
-    elif (count := jobs if jobs and jobs > 0 else cpu_count() + 1 + (jobs or -1)) < 2:
+    backend, jobs = get_active_backend(prefer="threads")[0], get_active_backend()[1] or -1
+    threads |= getattr(backend, "uses_threads", False) or not backend.supports_return_generator
+    if not threads:
+        yield from Parallel(jobs, return_as="generator")(delayed(task)() for task in tasks)
+    elif (count := jobs if jobs > 0 else cpu_count() + 1 + jobs) < 2:
         yield from map(operator.call, tasks)
     else:
         with ThreadPoolExecutor(count) as pool:
