@@ -2,7 +2,7 @@
 
 from activitygrammar.paper.compressive import compressive
 from activitygrammar.paper.noise import paper_corpus
-from activitygrammar.widgets.compressive import Replay, watch_compressive
+from activitygrammar.widgets.compressive import EVERY, Replay, watch_compressive
 
 
 def test_stepping_through_table_3():
@@ -22,7 +22,7 @@ def test_stepping_through_table_3():
 def test_a_long_replay_ends_where_compressive_does():
     replay = Replay(paper_corpus("c2"))
     start = replay.state(0)
-    assert len(replay.steps) > Replay.EVERY
+    assert len(replay.steps) > EVERY
     assert replay.state(len(replay.steps)) == compressive(start.strings, start.first)
 
 

@@ -10,7 +10,7 @@ import pytest
 import activitygrammar as ag
 from activitygrammar.base.errors import Limit
 from activitygrammar.paper import description_length as paper_score
-from activitygrammar.widgets import explorer as module
+from activitygrammar.widgets import panels
 from activitygrammar.widgets.explorer import Relay, SlowPanel
 from activitygrammar.widgets.panels import map_html
 
@@ -70,10 +70,10 @@ def test_candidates_and_find_best_move_the_toggles():
 
 def test_evidence_and_greying_follow_the_subset_on_screen():
     explorer = ag.explore(S2)
-    assert '">desk</span>' in "".join(re.findall("ag-noise.*?</span>", explorer.cases.value))
+    assert '">desk</span>' in "".join(re.findall("italic.*?</span>", explorer.cases.value))
     explorer.toggles["desk"].value = True
     explorer.wait()
-    assert "desk" not in "".join(re.findall("ag-noise.*?</span>", explorer.cases.value))
+    assert "desk" not in "".join(re.findall("italic.*?</span>", explorer.cases.value))
     assert f'"ag-warning">{-ag.learn(S2).evidence["desk"]:.1f}<' in explorer.figures.view.value
 
 
@@ -107,7 +107,7 @@ def test_a_local_search_shows_no_rank():
 def test_scores_do_not_wait_for_a_slow_grammar(monkeypatch):
     release = Event()
     monkeypatch.setattr(
-        module, "map_html", lambda model: release.wait(60) and model.grammar.to_text()
+        panels, "map_html", lambda model: release.wait(60) and model.grammar.to_text()
     )
     explorer = ag.explore(S2)
     before = shown(explorer, "total")
@@ -121,18 +121,17 @@ def test_scores_do_not_wait_for_a_slow_grammar(monkeypatch):
 def test_an_overtaken_answer_never_appears():
     panel, started, release, seen = SlowPanel(), Event(), Event(), []
     panel.view.observe(lambda change: seen.append(change.new), names="value")
-    panel.fill(lambda: started.set() or (release.wait(60) and "old"))
+    panel.ask("first", lambda: started.set() or (release.wait(60) and "old"))
     started.wait(60)
-    panel.show("pending")
-    panel.fill(lambda: "new")
+    panel.ask("pending", lambda: "new")
     release.set()
     panel.wait()
-    assert seen == ["pending", "new"]
+    assert seen == ["first", "pending", "new"]
 
 
 def test_a_failure_in_the_background_is_shown():
     panel = SlowPanel()
-    panel.fill(lambda: ag.Grammar.from_text("S -> Undefined [1.0]"))
+    panel.ask("", lambda: ag.Grammar.from_text("S -> Undefined [1.0]"))
     panel.wait()
     assert "Undefined" in panel.view.value
 
@@ -234,6 +233,19 @@ def test_the_slider_finds_its_maps_ready():
         explorer.detail.value = detail
         assert "<svg" in explorer.grammar.view.value
     assert not any("Pending" in html for html in seen)
+
+
+def test_the_nearest_map_stands_in_while_a_level_is_learned(monkeypatch):
+    release, drawn, explorer = Event(), panels.map_html, ag.explore(C2)
+    explorer.toggles["table"].value = True
+    explorer.wait()
+    usual = explorer.grammar.view.value
+    monkeypatch.setattr(panels, "map_html", lambda model: release.wait(60) and drawn(model))
+    explorer.detail.value = 1.0
+    assert "Pending" in explorer.grammar.view.value and usual in explorer.grammar.view.value
+    release.set()
+    explorer.wait()
+    assert explorer.grammar.view.value.startswith(drawn(explorer.model))
 
 
 def test_long_names_differ_on_their_toggles():

@@ -93,8 +93,8 @@ def test_the_event_that_is_out_of_place_is_ringed():
     page = ag.report(
         [*ag.datasets.c2(), ("door", "cupboard", "fridge", "cupboard", "door")], **SOUND
     )
-    (ringed,) = page.html.split('class="ag-marked"')[1:]
-    assert ">cupboard <b>(extra)" in ringed.split("</span>")[0]
+    (note,) = soup(page).select(".ag-marked")
+    assert note.parent.text == "cupboard (extra)" and "2px solid" in note.parent["style"]
 
 
 ORDERS = ag.Grammar.from_text("S -> 'order' ('bill' 'pay' & 'pick' 'ship') 'close'")
@@ -179,9 +179,9 @@ def test_a_long_case_shows_the_part_around_its_fault():
 
 def test_typical_cases_are_real_and_not_merely_the_most_repeated():
     cases = [*ORDERS.sample(60, seed=1), *[("order",)] * 25]
-    first, second = typical_cases(Corpus.of(cases))
-    assert Counter(cases).most_common(1)[0][0] == second.case == ("order",)
-    assert (first.alike, first.exactly) == (60, cases.count(first.case)) and first.exactly > 0
+    (case, exactly, alike), second = typical_cases(ag.learn(cases, keep=ORDERS.terminals))
+    assert Counter(cases).most_common(1)[0] == second[:2] == (("order",), 25)
+    assert (alike, exactly) == (60, cases.count(case)) and exactly > 0
 
 
 def test_a_song_gets_a_transition_diagram():
@@ -209,4 +209,21 @@ def test_a_step_that_opens_and_closes_the_course_stands_at_both_ends():
 def test_a_log_of_several_activities_is_divided_by_their_own_steps():
     cases = [("in", *order) for dish in ("abcx", "defx", "ghij") for order in permutations(dish)]
     course = said(ag.report(cases, keep=set().union(*cases)))[0]
-    assert "3 kinds" in course and course.count("in 24 cases (33%)") == 3
+    assert course.count("is in 24 cases (33%)") == 3
+    # Activities can share such a step, so the page cannot know how many there are.
+    assert "kinds" not in course
+
+
+def test_a_case_of_one_event_is_neither_quick_nor_slow():
+    rows = [(i, "open", 0, "robot" if i < 100 else f"clerk {i % 2}") for i in range(300)]
+    rows += [(i, "shut", i - 99, "porter") for i in range(100, 300)]
+    page = soup(ag.report(pd.DataFrame(rows, columns=["case", "activity", "time", "who"])))
+    assert "robot" not in page.text
+
+
+def test_only_the_stops_that_the_map_forbids_are_counted_and_it_says_so():
+    grammar = ag.Grammar.from_text("S -> 'order' ('bill' 'pay')?")
+    cases = [["order", "bill", "pay"]] * 200 + [["order"]] * 50 + [["order", "bill"]] * 2
+    page = ag.report(cases, grammar=grammar)
+    assert "the case stops" in said(page)[1] and said(page)[1].endswith("(2 cases).")
+    assert "early ends that the map allows are not counted" in page.html

@@ -15,7 +15,7 @@ import numpy as np
 
 from ...base.errors import InputError, Limit
 from ...base.style import BLUE, GREY, ORANGE, axes, plain
-from ..chart import Chart, best_parses
+from ..chart import Chart
 from . import diagrams
 from .diagrams import columns, counted, label, labels
 from ..symbols import Nonterminal, Span, Token, spans_of, without_loops
@@ -165,7 +165,7 @@ class HeatMap:
         "The heat map of `chart`."
         length = len(chart.sequence)
         HEAT_MAP.check(length, "The sequence")
-        spans = [] if chart.failure else best_parses(chart)[0].tree.spans()
+        spans = [] if chart.failure else chart.parses(1)[0].tree.spans()
         chosen = {(span.start, span.end): span.label for span in reversed(spans)}
         whole, cells = chart.unpruned(), {}
         for end in range(1, length + 1):
