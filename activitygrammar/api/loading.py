@@ -14,13 +14,13 @@ from ..base.store import PathLike, damage_reported, read_stored
 
 # %% ../../nbs/api/03_loading.ipynb #c40e4ee3
 KINDS = {
-    "paper": "paper.model:PaperModel",
-    "channel": "learner.model:ChannelModel",
-    "decoder": "decoding.decoder:Decoder",
-    "classifier": "uses.classifier:Classifier",
-    "timing": "api.timing:Timing",
-    "tagger": "language.tagger:Tagger",
-    "picture": "patchwork.images.model:PictureModel",
+    "paper": "paper.model:PaperModel.from_stored",
+    "channel": "files.old_formats:open_channel",
+    "decoder": "decoding.decoder:Decoder.from_stored",
+    "classifier": "uses.classifier:Classifier.from_stored",
+    "timing": "api.timing:Timing.from_stored",
+    "tagger": "language.tagger:Tagger.from_stored",
+    "picture": "patchwork.images.model:PictureModel.from_stored",
 }
 
 
@@ -32,18 +32,10 @@ def load(path: PathLike) -> Any:
             f"{path} holds a model of the kind {stored.kind!r}, which this activitygrammar does "
             "not know. A newer one may: upgrade to open it."
         )
-    kind = resolve_name(f"activitygrammar.{KINDS[stored.kind]}")
+    kinds = [stored.kind, "channel"] if stored.kind == "classifier" else [stored.kind]
+    rebuild, *of_its_parts = (resolve_name(f"activitygrammar.{KINDS[kind]}") for kind in kinds)
     with damage_reported(path):
-        if stored.kind in ("channel", "classifier"):
-            from activitygrammar.files.old_formats import open_channel
-
-            model = (
-                open_channel(stored)
-                if stored.kind == "channel"
-                else kind.from_stored(stored, open_channel)
-            )
-        else:
-            model = kind.from_stored(stored)
+        model = rebuild(stored, *of_its_parts)
         if "reading" in stored.meta:
             model.reading.update(stored.meta["reading"])
         return model
