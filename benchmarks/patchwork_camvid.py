@@ -36,7 +36,7 @@ def probes(train, test, strengths, favours):
 def cut_off(sight, influence):
     """The sight with one influence cut out of the model's own weights."""
     context, second = sight.context, sight.context.second
-    names = np.array(sight.surroundings.table(sight.evidence, sight.evidence)[1])
+    names = np.array(sight.table(sight.evidence, sight.evidence)[1])
     read = (names != influence)[:, None]
     second = replace(second, inner=second.inner * read, slopes=second.slopes * read)
     changes = {"rules": {"strength": 0}, "second look": {"trust": 0}, "context": {"weight": 0}}

@@ -8,7 +8,7 @@ from patchwork_data import percent, pictures
 from sklearn.ensemble import RandomForestClassifier
 
 from activitygrammar import patchwork
-from activitygrammar.patchwork.images.learning import Pupil
+from activitygrammar.patchwork.images.model import Pupil
 from activitygrammar.patchwork.images.optical import scale_of, scaled, squared_distances
 
 REPORTED = (10, 30)

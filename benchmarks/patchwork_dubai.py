@@ -8,7 +8,6 @@ from common import arguments, show
 from patchwork_data import percent, pictures
 
 from activitygrammar import patchwork
-from activitygrammar.patchwork.images import learning
 from activitygrammar.patchwork.images.graph import scene_of
 
 
@@ -52,12 +51,14 @@ def main():
     sights, masks = [model.see(image) for image in test["image"]], list(test["mask"])
     truth = dict(zip(sights, masks, strict=True))
     cuts = [model.see(image).patches for image in train["image"]]
-    pairs = zip(cuts, train["mask"], strict=True)
-    lessons = [learning.Lesson(each, each.tally(mask, len(classes))) for each, mask in pairs]
+    tallies = [
+        each.tally(mask, len(classes)) for each, mask in zip(cuts, train["mask"], strict=True)
+    ]
 
     def other(kind):
-        folds = learning.folds_of(list(train["group"]))
-        rival = learning.fit(lessons, folds, model.classes, model.cutting, kind)
+        rival = patchwork.learn(
+            train["image"], train["mask"], classes, train["group"], optical=kind
+        )
 
         def labeller(sight):
             looks = rival.optical.evidence(sight.patches.table)
@@ -75,7 +76,8 @@ def main():
     table("Dubai test tiles", sights, masks, ours | others)
 
     certain = np.eye(len(classes))
-    machine = [scene_of(e.patches.regions, certain[e.tally.argmax(1)], classes) for e in lessons]
+    pairs = zip(cuts, tallies, strict=True)
+    machine = [scene_of(each.regions, certain[t.argmax(axis=1)], classes) for each, t in pairs]
     human = [patchwork.labelled_scene(mask, classes) for mask in train["mask"]]
     # With free wildcards a longer arc never beats the arcs of one that it contains.
     by_machine, by_human = (patchwork.learn_rules(s, longest=1, hidden=1) for s in (machine, human))

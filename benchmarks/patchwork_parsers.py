@@ -14,7 +14,7 @@ import activitygrammar as ag
 from activitygrammar import patchwork
 from activitygrammar.base.style import PALETTE
 from activitygrammar.patchwork.images.graph import scene_of
-from activitygrammar.patchwork.images.regions import basins_of, edge_strength, segment, to_lab
+from activitygrammar.patchwork.images.regions import segment, to_lab
 from activitygrammar.patchwork.parsing.exact import annealed_runs, blind_draws, solve
 from activitygrammar.patchwork.parsing.puzzles import rule_puzzle
 
@@ -34,8 +34,7 @@ def rule_puzzles():
     land = patchwork.landscapes(15, type="farmland", size=256)
 
     def scene(i, n, evidence):
-        lab = to_lab(land.images[i])
-        regions = segment(lab, basins_of(edge_strength(lab)), n)
+        regions, _ = segment(to_lab(land.images[i]), n)
         tally = np.zeros((regions.max() + 1, len(land.classes)))
         np.add.at(tally, (regions, land.masks[i]), 1)
         truth = np.eye(len(land.classes))[tally.argmax(axis=1)]

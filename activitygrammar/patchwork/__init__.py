@@ -12,10 +12,12 @@ from ..base import attach as _attach
 
 if TYPE_CHECKING:
     from activitygrammar.patchwork.images.graph import labelled_scene as labelled_scene
-    from activitygrammar.patchwork.images.learning import learn as learn
-    from activitygrammar.patchwork.images.learning import learn_from_points as learn_from_points
-    from activitygrammar.patchwork.images.learning import score as score
+    from activitygrammar.patchwork.images.graph import learn_rules as learn_rules
+    from activitygrammar.patchwork.images.graph import learn_scene_types as learn_scene_types
+    from activitygrammar.patchwork.images.graph import scene_types as scene_types
     from activitygrammar.patchwork.images.model import PictureModel as PictureModel
+    from activitygrammar.patchwork.images.model import learn as learn
+    from activitygrammar.patchwork.images.model import learn_from_points as learn_from_points
     from activitygrammar.patchwork.images.picture_parse import PictureParse as PictureParse
     from activitygrammar.patchwork.images.picture_parse import Sight as Sight
     from activitygrammar.patchwork.images.picture_parse import (
@@ -27,11 +29,7 @@ if TYPE_CHECKING:
     from activitygrammar.patchwork.images.picture_parse import plot_objects as plot_objects
     from activitygrammar.patchwork.images.picture_parse import plot_overlay as plot_overlay
     from activitygrammar.patchwork.images.pixels import landscapes as landscapes
-    from activitygrammar.patchwork.images.rule_learning import learn_rules as learn_rules
-    from activitygrammar.patchwork.images.rule_learning import (
-        learn_scene_types as learn_scene_types,
-    )
-    from activitygrammar.patchwork.images.rule_learning import scene_types as scene_types
+    from activitygrammar.patchwork.images.pixels import score as score
     from activitygrammar.patchwork.parsing.exact import parse as parse
     from activitygrammar.patchwork.parsing.exact import parses as parses
     from activitygrammar.patchwork.parsing.puzzles import NoParse as NoParse

@@ -7,6 +7,7 @@ from patchwork.fixtures import farms, model, new_farms  # noqa: F401
 
 import activitygrammar as ag
 from activitygrammar import patchwork
+from activitygrammar.widgets.explorer import Relay
 
 
 def test_controls_give_the_librarys_parses(model, new_farms):
@@ -19,10 +20,10 @@ def test_controls_give_the_librarys_parses(model, new_farms):
     region = bench.parse.region_map[70, 5]
     assert bench.region.value == region
 
-    bench.sample.click()
-    assert bench.replay.bits[-1] < bench.replay.bits[0]
+    bench.player.sample.click()
+    assert bench.player.replay.bits[-1] < bench.player.replay.bits[0]
     bench.pin.value, bench.weight.value = model.classes.index("lake"), 2
-    assert bench.replay is None and bench.film.layout.display == "none"
+    assert bench.player.replay is None and bench.player.screen.layout.display == "none"
     assert bench.parse.labels == model.parse(image, weight=2, pins={region: "lake"}).labels
     bench.region.value = int(region == 0)
     assert bench.pin.value == -1 and bench.pins == {region: "lake"}
@@ -69,9 +70,23 @@ def test_class_names_stay_text(model, new_farms):
         patchwork.plot_convergence(bench.parse)
 
 
-def test_a_click_that_overtakes_a_control_keeps_its_own_value(new_farms, tmp_path):
+def relay_of(widget):
+    if isinstance(widget, Relay):
+        return widget
+    return next(filter(None, map(relay_of, getattr(widget, "children", ()))), None)
+
+
+def test_choices_reach_python_by_the_same_road_as_clicks(model, new_farms, tmp_path):
     teacher = ag.teach_picture(new_farms.images[0], ["wet", "dry"])
-    teacher.picture._handle_custom_msg({"down": 0.5, "across": 0.5, "value": 1}, [])
-    assert teacher.brush.value == "wet" and teacher.clicks == [(48, 48, "dry")]
-    teacher.save._handle_custom_msg({"down": 0, "across": 0, "value": str(tmp_path / "a.agm")}, [])
+    relay_of(teacher).receive(teacher.brush.model_id, 1, number=1)
+    teacher.picture._handle_custom_msg({"down": 0.5, "across": 0.5}, [])
+    assert teacher.clicks == [(48, 48, "dry")]
+    relay_of(teacher).receive(teacher.file.model_id, str(tmp_path / "a.agm"), number=2)
+    teacher.save.click()
     assert (tmp_path / "a.agm").exists()
+
+    bench = ag.explore_picture(model, new_farms.images[0])
+    region = bench.region.value
+    relay_of(bench).receive(bench.pin.model_id, 2, number=1)
+    bench.region.value = int(region == 0)
+    assert bench.parse.pins == {region: model.classes[1]}

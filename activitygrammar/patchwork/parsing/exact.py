@@ -14,11 +14,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse.csgraph import connected_components
 
+from ...base import compiled
 from ...base.arrays import Floats, Ints
 from ...base.errors import InputError
 from activitygrammar.patchwork.parsing.puzzles import (
@@ -88,7 +88,7 @@ def slides_sampler(
     return replace(puzzle.parse_of(best, stopped=stopped), trace=tuple(trace))
 
 # %% ../../../nbs/patchwork/parsing/02_exact.ipynb #f4674eac
-@njit(cache=True, nogil=True)
+@compiled
 def _sweep(
     labelling: Ints,
     missing: Ints,
@@ -133,7 +133,7 @@ def _sweep(
         for c in needed_by[1][needed_by[0][choice] : needed_by[0][choice + 1]]:
             missing[c] -= 1
 
-
+# %% ../../../nbs/patchwork/parsing/02_exact.ipynb #c7528524
 def gibbs(
     puzzle: Puzzle, temperatures: Floats, fine: float, rng: np.random.Generator
 ) -> Iterator[Ints]:
@@ -298,7 +298,7 @@ def solve(
         return annealed_sampler(puzzle, budget or 500, seconds, seed)
     return slides_sampler(puzzle, budget or 2_000_000, seconds, seed, epsilon)
 
-
+# %% ../../../nbs/patchwork/parsing/02_exact.ipynb #a9a07722
 def _puzzle(scene: Scene, rules: PictureGrammar | str, pins: Mapping[Name, str] | None) -> Puzzle:
     grammar = PictureGrammar.from_text(rules) if isinstance(rules, str) else rules
     if not isinstance(scene, Scene) or not isinstance(grammar, PictureGrammar):

@@ -51,7 +51,7 @@ class Parse:
         "The product of evidence and rules. In a large scene it underflows: compare `bits`."
         return 2.0**-self.bits if self.bits > -1024 else math.inf
 
-# %% ../../../nbs/patchwork/parsing/01_puzzles.ipynb #58198e2e
+# %% ../../../nbs/patchwork/parsing/01_puzzles.ipynb #6d429386
 class Clauses(NamedTuple):
     "Clauses that each need the same number of choices."
 
@@ -60,7 +60,7 @@ class Clauses(NamedTuple):
     bits: Floats
     rule: Ints  # the rule that each came from, or -1
 
-
+# %% ../../../nbs/patchwork/parsing/01_puzzles.ipynb #58198e2e
 @dataclass(frozen=True, eq=False)
 class Puzzle:
     "Evidence and clauses, in bits. Clauses are sorted by factor, and cheapest first within each."

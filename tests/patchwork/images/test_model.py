@@ -11,7 +11,6 @@ from PIL import Image
 import activitygrammar as ag
 from activitygrammar import patchwork
 from activitygrammar.base.store import read_stored, write_stored
-from activitygrammar.patchwork.images.context import Surroundings
 from activitygrammar.patchwork.images.optical import (
     Boosted,
     Examples,
@@ -143,10 +142,10 @@ def test_any_bit_depth_gives_the_same_labels(depth, model, farms, new_farms):
 
 def test_dark_pictures_stay_dark(model, farms):
     dark = farms.images[0] // 8
-    assert (model.see(dark.astype(np.uint16) * 257).image == dark).all()
+    assert (model.see(dark.astype(np.uint16) * 257).patches.image == dark).all()
     wide = [image.astype(np.uint16) * 257 + 1 for image in (dark, farms.images[1])]
     taught = patchwork.learn(wide, farms.masks[:2], farms.classes)
-    assert (taught.see(wide[0]).image == dark).all()
+    assert (taught.see(wide[0]).patches.image == dark).all()
 
 
 def test_the_first_format_reads_8_bits_in_16_and_saves_again(tmp_path):
@@ -237,6 +236,15 @@ def test_other_optical_models_learn_and_save(optical, farms, new_farms, tmp_path
     model = patchwork.learn(farms.images, farms.masks, farms.classes, [0, 1] * 3, optical=optical)
     model.save(tmp_path / "m.agm")
     assert mean_iou(ag.load(tmp_path / "m.agm"), new_farms) == mean_iou(model, new_farms) > 0.5
+
+
+def test_labels_that_are_lost_in_scaling_down_are_named(farms):
+    mask = np.full((96, 96), 255)
+    mask[0, 0] = 0
+    with pytest.raises(ag.InputError, match="raise pixels="):
+        patchwork.learn(farms.images[:1], [mask], ["a"], pixels=24 * 24)
+    with pytest.raises(ag.InputError, match="2 images but 1 groups"):
+        patchwork.learn(farms.images[:2], farms.masks[:2], farms.classes, [0])
 
 
 def test_one_class_and_unlabelled_pictures(farms):
@@ -337,7 +345,8 @@ def test_one_small_picture_gives_its_mask_back(size):
 
 
 def test_context_that_misleads_on_held_out_groups_gets_no_weight(farms, monkeypatch):
-    monkeypatch.setattr(Surroundings, "revised", lambda _, __, looks, *a, **k: looks[::-1] ** 8)
+    where = "activitygrammar.patchwork.images.model.second_look"
+    monkeypatch.setattr(where, lambda view, second, looks: looks[::-1] ** 8)
     model = patchwork.learn(farms.images, farms.masks, farms.classes, [0, 1] * 3)
     assert model.context.weight == 0
     assert model.held_out["with context"] == model.held_out["looks alone"]

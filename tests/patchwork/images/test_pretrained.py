@@ -15,7 +15,7 @@ import activitygrammar as ag
 from activitygrammar import patchwork
 from activitygrammar.cli.main import program
 from activitygrammar.patchwork.images import features as pretrained
-from activitygrammar.patchwork.images import learning
+from activitygrammar.patchwork.images.model import CANDIDATES
 
 
 @pytest.fixture(autouse=True)
@@ -35,14 +35,14 @@ class Noise:
 
     name, revision, digest, width = "noise", "", "0", 200
 
-    def grid(self, rgb):
+    def grid(self, rgb, cells=None):
         return np.random.default_rng(int(rgb.sum())).normal(size=(24, 24, self.width))
 
 
 def test_a_network_that_does_not_help_is_dropped(farms, monkeypatch, tmp_path):
     with monkeypatch.context() as patch:
-        patch.setattr("activitygrammar.patchwork.images.model.backbone", lambda *name: Noise())
-        patch.delitem(learning.CANDIDATES, "both, leaning on built-in")
+        patch.setattr("activitygrammar.patchwork.images.features.backbone", lambda *name: Noise())
+        patch.delitem(CANDIDATES, "both, leaning on built-in")
         model = patchwork.learn(
             farms.images, farms.masks, farms.classes, [0, 1] * 3, features="noise"
         )

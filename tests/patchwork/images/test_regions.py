@@ -12,17 +12,17 @@ from skimage.measure import label
 from activitygrammar import patchwork
 from activitygrammar.patchwork import BORDER
 from activitygrammar.patchwork.images import regions as filters
-from activitygrammar.patchwork.images.features import cut
+from activitygrammar.patchwork.images.features import Cutting, cut
 from activitygrammar.patchwork.images.graph import objects_of
 from activitygrammar.patchwork.images.pixels import as_image, nearest, working_copy
-from activitygrammar.patchwork.images.regions import boundaries, joined, ward_cost
+from activitygrammar.patchwork.images.regions import boundaries, joined, proposals
 
 masks = arrays(int, array_shapes(min_dims=2, max_dims=2, max_side=8), elements=st.integers(0, 2))
 
 
 @given(masks)
 def test_internal_neighbours_are_those_in_holes(mask):
-    regions, _ = objects_of(mask)
+    regions = objects_of(mask)
     padded = np.pad(regions, 1, constant_values=-1)
     for i, region in patchwork.labelled_scene(mask, list("abc")).regions.items():
         own = padded == i
@@ -51,7 +51,7 @@ def test_nested_regions():
 
 @given(masks)
 def test_boundaries_count_cracks(mask):
-    regions, _ = objects_of(mask)
+    regions = objects_of(mask)
     shared = boundaries(regions)
     for i, j, length, rise in zip(
         shared.own, shared.other, shared.length, shared.rise, strict=True
@@ -66,14 +66,15 @@ def test_boundaries_count_cracks(mask):
 def test_ward_cost_is_the_added_squared_error():
     a, b = np.array([1.0, 2, 6]), np.array([4.0, 9])
     added = 5 * np.r_[a, b].var() - 3 * a.var() - 2 * b.var()
-    cost = ward_cost(np.array([3.0, 2]), np.array([[a.mean(), b.mean()]]), *np.array([[0], [1]]))
-    assert cost == pytest.approx([added])
+    sizes, means = np.array([3.0, 2, 1, 1]), np.array([[a.mean(), b.mean(), 50, 50]])
+    proposed, cost = proposals(sizes, means, np.arange(3), np.arange(1, 4))
+    assert proposed.tolist() == [0, 2] and cost == pytest.approx([added, 0])
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 50), (50, 1), (2, 3), (41, 67)])
 def test_regions_are_connected_and_features_finite(shape):
     noise = np.random.default_rng(0).random((*shape, 3))
-    patches = cut(noise, most=20, upright=True)
+    patches = cut(noise, Cutting(20, upright=True))
     assert label(patches.regions + 1, connectivity=1).max() == patches.regions.max() + 1 <= 20
     assert np.isfinite(patches.table).all()
 
@@ -92,7 +93,7 @@ def test_the_filters_are_scipys(shape):
 
 @given(masks, array_shapes(min_dims=2, max_dims=2, max_side=8))
 def test_region_means_are_means(mask, coarse):
-    regions, _ = objects_of(mask)
+    regions = objects_of(mask)
     plane = np.random.default_rng(0).random(coarse)
     expected = ndimage.mean(nearest(plane, regions.shape), regions, range(regions.max() + 1))
     assert filters.RegionMeans(regions)(plane) == pytest.approx(expected, abs=1e-6)
@@ -106,7 +107,7 @@ def test_joined_groups_are_connected_components(pairs):
 
 def test_flat_colours_are_not_mixed():
     truth = patchwork.landscapes(1).masks[0]
-    patches = cut(np.eye(3)[truth % 3] * (0.5 + truth[..., None] / 10))
+    patches = cut(np.eye(3)[truth % 3] * (0.5 + truth[..., None] / 10), Cutting())
     assert patches.tally(truth, 6).max(axis=1).sum() > 0.98 * truth.size
 
 

@@ -6,29 +6,40 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import ndimage
 
 from activitygrammar import patchwork
-from activitygrammar.patchwork.images.features import Patchwork
 from activitygrammar.patchwork.images.graph import (
     Census,
-    boundaries,
-    layout_of,
+    Layout,
     objects_of,
     phrases,
     tree_of_objects,
 )
 
 
-def layout(mask, upright=False):
-    """The layout of a picture in which each pixel is a region."""
-    mask = np.array(mask)
-    regions = np.arange(mask.size).reshape(mask.shape)
-    patches = Patchwork(regions, boundaries(regions), {"area": np.zeros(mask.size)})
-    return layout_of(patches, mask.ravel(), upright, smallest=0)
+def layout(mask, upright=False, classes="abc"):
+    return Layout(np.array(mask), classes, upright, smallest=0)
+
+
+def patches_of(mask):
+    """The pixels of each connected patch of one label."""
+    for label in np.unique(mask):
+        parts, count = ndimage.label(mask == label)
+        yield from ((label, parts == i + 1) for i in range(count))
+
+
+@given(
+    arrays(int, array_shapes(min_dims=2, max_dims=2, max_side=7), elements=st.integers(0, 2)),
+    st.sampled_from([0, 0.1, 1]),
+)
+def test_objects_are_the_patches_that_are_large_enough(mask, smallest):
+    patches, objects = [own for _, own in patches_of(mask)], objects_of(mask, smallest)
+    least = min(smallest * mask.size, max(map(np.sum, patches)))
+    found = {(objects == i).tobytes() for i in range(objects.max() + 1)}
+    assert found == {own.tobytes() for own in patches if own.sum() >= least}
 
 
 @given(arrays(int, array_shapes(min_dims=2, max_dims=2, max_side=7), elements=st.integers(0, 2)))
 def test_objects_that_touch_have_one_relation_and_inside_means_in_a_hole(mask):
-    found, (objects, _) = layout(mask), objects_of(mask)
-    assert (found.map == objects).all()
+    found, objects = layout(mask), objects_of(mask)
     touching, inside = [], set()
     for j in range(objects.max() + 1):
         beside = ndimage.binary_dilation(objects == j) & (objects != j)
@@ -43,8 +54,8 @@ STREET = [[0] * 7, [0, 1, 0, 1, 0, 0, 0], [0] * 7, [2] * 7]
 
 def test_words():
     for upright, word in ((True, "below"), (False, "beside")):
-        found = layout(STREET, upright)
-        said = phrases(found, found.relations, ["sky", "owl", "road"])
+        found = layout(STREET, upright, ["sky", "owl", "road"])
+        said = phrases(found.relations, found.names)
         assert said == [f"road {word} sky", "owl inside sky (2 times)"]
     found = layout(STREET[::-1], upright=True)
     assert found.relations[0].relation == "above"
@@ -57,16 +68,16 @@ def test_what_unlabelled_pixels_join_to_the_border_is_not_inside():
 def test_the_tree_hangs_objects_under_what_holds_or_carries_them():
     rows = ["0000000", "0001110", "0001210", "0001110", *["3333333"] * 3]
     mask, classes = [[*map(int, row)] for row in rows], ["sky", "car", "driver", "road"]
-    upright, aerial = (tree_of_objects(layout(mask, up), classes) for up in (True, False))
+    upright, aerial = (tree_of_objects(layout(mask, up, classes)) for up in (True, False))
     assert str(upright) == "(picture (road (car 'driver')) 'sky')"
     assert str(aerial) == "(picture 'road' 'sky' (car 'driver'))"
 
 
 @given(arrays(int, array_shapes(min_dims=2, max_dims=2, max_side=7), elements=st.integers(0, 2)))
 def test_the_tree_has_every_object_once(mask):
-    tree = tree_of_objects(layout(mask, upright=True), "abc")
+    tree = tree_of_objects(layout(mask, upright=True))
     names = [*tree.leaves(), *(each.label.name for each in tree.subtrees())]
-    assert sorted(names) == [*sorted("abc"[i] for i in objects_of(mask)[1]), "picture"]
+    assert sorted(names) == [*sorted("abc"[i] for i, _ in patches_of(mask)), "picture"]
 
 
 def test_probabilities_are_shares_of_training_objects():

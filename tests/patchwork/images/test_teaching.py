@@ -6,7 +6,7 @@ from sklearn.gaussian_process.kernels import Matern
 
 import activitygrammar as ag
 from activitygrammar import patchwork
-from activitygrammar.patchwork.images.learning import Pupil, spread
+from activitygrammar.patchwork.images.model import Pupil, spread
 
 
 def test_spreading_is_gaussian_process_regression():

@@ -15,8 +15,7 @@ import activitygrammar as ag
 from activitygrammar import patchwork
 from activitygrammar.patchwork import ANY, BORDER, PictureGrammar, PictureRule, Region, Scene
 from activitygrammar.patchwork.images.context import faintness
-from activitygrammar.patchwork.images.graph import scene_of
-from activitygrammar.patchwork.images.rule_learning import lattice
+from activitygrammar.patchwork.images.graph import lattice, scene_of
 from activitygrammar.patchwork.parsing.exact import fuse
 from activitygrammar.patchwork.parsing.puzzles import plain_search, rule_puzzle
 from activitygrammar.patchwork.parsing.rules import Sided
@@ -117,9 +116,8 @@ def test_parsers_agree_with_brute_force(seed):
         assert math.isclose(best.probability, max(expected.values()))
         assert best.proved == (method == "exact")
         for name, rule in best.rules.items():
-            assert rule in grammar.spelled_out(LABELS).matching(
-                name, scene.regions[name], best.labels
-            )
+            found = grammar.spelled_out(LABELS).matches(name, scene.regions[name], best.labels)
+            assert rule in dict(found)
 
 
 @pytest.mark.parametrize("method", ["network", "monte-carlo", "exact", "slides-network"])
@@ -292,7 +290,7 @@ def test_a_side_is_where_the_neighbour_lies():
     labels = dict(enumerate(LABELS))
     for side, other, expected in [("above", "a", 1), ("below", "a", 0), ("beside", "c", 1)]:
         grammar = PictureGrammar.from_text(f"<b, (*), (* {other}:{side}), 1>")
-        assert len(grammar.matching(1, scene.regions[1], labels)) == expected
+        assert len([*grammar.matches(1, scene.regions[1], labels)]) == expected
 
 
 def test_never_binds_the_blind_sampler_too():
