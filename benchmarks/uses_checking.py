@@ -19,7 +19,9 @@ LOGS, SEEDS = ("helpdesk", "receipt", "breakfast"), range(5)
 def oddness(train, sequences, align):
     """Each method's score for each of `sequences`; more is odder."""
     model, ngram = ag.learn(train), tuned_kneser_ney(train)
-    surprises, outcomes = list(map(ngram.event_bits, sequences)), len(model.alphabet) + 2
+    ends = np.cumsum([len(sequence) + 1 for sequence in sequences])
+    surprises = np.split(ngram.event_bits_of(sequences), ends[:-1])
+    outcomes = len(model.alphabet) + 2
     scores = {
         "check": ag.check(model, sequences).sort_values("case")["unusual"],
         "n-gram, bits per event": [bits.mean() for bits in surprises],

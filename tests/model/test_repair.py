@@ -14,8 +14,7 @@ from grammar.enumerator import random_grammar
 from activitygrammar.grammar.grammar import Grammar
 from activitygrammar.grammar.symbols import END
 from activitygrammar.grammar.trees import ParseError
-from activitygrammar.model import alignment
-from activitygrammar.model.alignment import threads_of
+from activitygrammar.model.derivatives import NOTHING, reader_of
 from activitygrammar.model.deviations import Deviation, mended, reasons
 from activitygrammar.model.repair import deviations_of, explain
 
@@ -34,6 +33,8 @@ TEXTS = [
     "S -> N ~ 'c' N\nN -> 'a' N 'b'? | 'd'",
     "S -> 'a' S ~ 'b' | 'c'",
     "S -> S 'a' 'b' | 'c' ('d' & 'a'?)",
+    "S -> T 'a' | U 'b'? | 'c'\nT -> S 'b' | U\nU -> 'd'? S 'c' | T 'd' | 'a'",
+    "S -> S S | 'a' S 'b' | 'c' | ",
 ]
 
 
@@ -143,7 +144,7 @@ DINNER = "S -> 'in' Wash 'cook' 'eat' Wash 'out'\nWash -> 'tap' 'soap' 'dry'"
 @pytest.mark.parametrize(
     ("text", "case", "findings"),
     [
-        (VISIT, "in triage ward out", ["A part is skipped before event 3: 'blood' and 'crp'"]),
+        (VISIT, "in triage ward out", ["A part is skipped before event 3: 'crp' and 'blood'"]),
         (
             "S -> 'in' Tests 'ward' 'out'\nTests -> 'blood' 'crp' & 'crp'",
             "in ward out",
@@ -216,16 +217,15 @@ def test_a_right_to_left_step_keeps_to_itself_in_a_reason():
     assert Grammar.from_text(str(grammar)) == grammar and "\u200e" not in grammar.to_text()
 
 
-def test_plain_python_finds_what_the_compiled_search_finds(monkeypatch):
-    rng = random.Random(0)
-    cases = [tuple(rng.choices("abcdz", k=rng.randint(0, 7))) for _ in range(15)]
-    monkeypatch.setattr(alignment, "SMALL_JOB", -1)
-    for text in TEXTS[1:11:2]:
-        threads = threads_of(Grammar.from_text(text))
-        compiled = alignment.align(threads, cases, True, 8)
-        with monkeypatch.context() as patch:
-            patch.setattr(alignment, "_search", lambda _: alignment._interpreted)
-            assert alignment.align(threads, cases, True, 8) == compiled != {}
+@pytest.mark.parametrize("seed", range(60))
+def test_derivatives_allow_what_the_parser_allows(seed):
+    grammar = random_grammar(seed, recursive=seed % 3)
+    reader = reader_of(grammar)
+    for prefix in (p for n in range(4) for p in product("abc", repeat=n)):
+        state, chances = reader.read(reader.start, prefix), following(grammar, prefix)
+        assert set(map(str, reader.expected(state))) == set(map(str, chances))
+        if state is not NOTHING:
+            assert grammar.bits(prefix + reader.finish(state)) < math.inf
 
 
 def test_a_small_job_needs_no_compiler():
@@ -255,7 +255,7 @@ def test_deep_nesting_is_checked_in_a_long_case():
     assert set(grammar.predict_next(good * 60 + good[:62])) == {"back"}
 
 
-def test_an_ambiguous_grammar_that_nests_goes_to_the_chart():
+def test_an_ambiguous_grammar_that_nests_is_checked():
     grammar = Grammar.from_text("S -> 'a' S 'b' | 'a' S 'c'+ | 'd'")
     good = ("a",) * 25 + ("d",) + ("b",) * 25
     assert grammar.bits(good) == pytest.approx(26 * math.log2(3))
@@ -281,7 +281,7 @@ def test_the_judge_chooses_among_equally_short_accounts():
     for favourite in "bc":
 
         def judge(cases, favourite=favourite):
-            return np.array([0.0 if favourite in case else 20.0 for case in cases])
+            return np.array([5.0 * (favourite not in c) for c in cases for _ in (*c, END)])
 
         [missing] = explain(ROUTINE, list("adegh"), (), judge=judge).deviations
         assert (missing.kind, missing.symbol) == ("missing", favourite)
@@ -318,10 +318,9 @@ def test_a_moved_event_leaves_its_phrase_and_a_missing_step_has_no_leaf():
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_any_grammar_with_threads_mends_any_case(seed):
+def test_any_grammar_mends_any_case(seed):
     rng = random.Random(seed)
-    grammars = (random_grammar(50 * seed + i, recursive=seed % 2) for i in range(50))
-    grammar = next(g for g in grammars if threads_of(g) and threads_of(g).nests == seed % 2)
+    grammar = random_grammar(seed, recursive=seed % 2)
     for _ in range(6):
         case = tuple(rng.choices("abc", k=rng.randint(0, 4))) * rng.choice([1, 2])
         explanation = explain(grammar, case, ())
