@@ -134,7 +134,8 @@ def _rows(
     case: Symbols, noise: Collection[str], deviations: Sequence[Deviation], spots: dict[int, Spot]
 ) -> Iterable[tuple[Any, ...]]:
     kinds = {s.position: s.role for s in timeline(case, (), deviations) if s.role != "step"}
-    waits = waited_for(case, (at for at, symbol in enumerate(case) if symbol not in noise), spots)
+    own = {at: spot for at, spot in spots.items() if kinds.get(at) != "substituted"}
+    waits = waited_for(case, (at for at, symbol in enumerate(case) if symbol not in noise), own)
     for at, symbol in enumerate(case):
         role = "noise" if symbol in noise else "deviation" if at in kinds else "step"
         yield at, symbol, role, *spots.get(at, Spot())[:3], kinds.get(at), waits.get(at, -1)

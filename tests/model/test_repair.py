@@ -6,6 +6,7 @@ import subprocess
 import sys
 from functools import cache
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -277,14 +278,14 @@ def test_a_long_song_in_a_strand_is_a_row_of_phrases():
         assert spans == [("J", 2, 1), ("J", 2, 1), ("K", 2, 1)] * 1000 + [("J", 2, 1)]
 
 
-def test_the_judge_chooses_among_equally_short_accounts():
-    for favourite in "bc":
+@pytest.mark.parametrize("favourite", "bc")
+def test_the_judge_chooses_among_equally_short_accounts(favourite):
+    def bits(cases):
+        return np.array([5.0 * (favourite not in case) for case in cases for _ in (*case, END)])
 
-        def judge(cases, favourite=favourite):
-            return np.array([5.0 * (favourite not in c) for c in cases for _ in (*c, END)])
-
-        [missing] = explain(ROUTINE, list("adegh"), (), judge=judge).deviations
-        assert (missing.kind, missing.symbol) == ("missing", favourite)
+    judge = SimpleNamespace(event_bits_of=bits, start=lambda: None)
+    [missing] = explain(ROUTINE, list("adegh"), (), judge=judge).deviations
+    assert (missing.kind, missing.symbol) == ("missing", favourite)
 
 
 def test_six_strands_of_ten_steps_are_searched_without_listing_their_states():

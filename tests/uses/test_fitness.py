@@ -78,7 +78,7 @@ def test_an_overlong_case_is_named_and_the_others_are_checked(monkeypatch):
     model = ag.learn([list("abcdef"), list("acbdef")] * 20, grammar=text)
     monkeypatch.setattr(alignment, "SEARCH", Limit(1000, "states", "Cut it."))
     with pytest.warns(UserWarning, match="case 'endless'"):
-        table = ag.check(model, {**LOG, "endless": ["f", *"a" * 2000]}).set_index("case")
+        table = ag.check(model, {**LOG, "endless": [*"a" * 2000, "f"]}).set_index("case")
     assert table["fitness"].isna().to_dict() == dict.fromkeys(LOG, False) | {"endless": True}
     assert table["reason"]["endless"].startswith("Not checked")
 
