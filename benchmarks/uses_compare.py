@@ -63,7 +63,7 @@ def false_alarms(name, group):
     for seed, size in enumerate([len(group) // 2, len(group) // 10] * (SPLITS // 2)):
         chosen = rng.permutation(len(group)) < size
         some = np.bincount(rows[chosen], minlength=len(corpus.variants))
-        ours = by_case(answers, some, corpus.weights - some, seed).p_values.min()
+        ours = by_case(answers, some, corpus.weights - some, seed)["p_value"].min()
         p_values.append((ours, chi_squared(counts, chosen)))
     ours, usual = 100 * np.mean(np.array(p_values) < 0.05, axis=0)
     return {"group": name, "cases": len(group), "ag.compare": ours, "χ²": usual}
@@ -101,7 +101,7 @@ def flocks(paired, shift):
         cells = np.ones(len(bird)), (bird + (6 + other) * later, np.arange(len(bird)))
         members = sparse.csr_array(cells, shape=(2 * (6 + other), len(bird)))
         tests = by_case(answers, 1 - later, later), by_individual(answers, members)
-        found.append([test.p_values.min() < 0.05 for test in tests])
+        found.append([test["p_value"].min() < 0.05 for test in tests])
     by_bout, by_bird = 100 * np.mean(found, axis=0)
     return {"same birds": paired, "shift": shift, "by bout": by_bout, "by bird": by_bird}
 

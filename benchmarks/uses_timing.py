@@ -98,7 +98,8 @@ def validated(name, train):
     line, left, row = Timeline(earlier), truth(later), {"log": name}
     for leaf in (10, 30, 100):
         forecaster = Forecaster.fit(line, np.arange(len(line.names)), leaf=leaf)
-        days = forecaster.predict(new := Timeline(later), [0.5])[:, 0] / DAY.total_seconds()
+        new, every = Timeline(later), np.arange(len(later))
+        days = forecaster.predict(new, np.array([0.5]), every)[:, 0] / DAY.total_seconds()
         row[f"leaf {leaf}"] = error(pd.Series(days, later.index[new.rows]), left)
     return row | {method: error(g, left) for method, g in baselines(earlier, later).items()}
 

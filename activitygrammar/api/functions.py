@@ -217,31 +217,31 @@ def compare(
     mapping of the case's name, or the name of a column. The individual is then the unit of
     evidence, and one that is in both groups is paired. Tables have their `times` compared too.
     """
-    from activitygrammar.uses.comparing import compared
+    from activitygrammar.uses.comparing import Comparison, answers_of, contrast
 
     check_count(seed, "seed")
     if isinstance(names, str) or not isinstance(names, Sequence) or len(names) != 2:
         raise InputError(f"names must be two names, such as ('old', 'new'), not {names!r:.60}.")
-    model = None if model is None else a_model(model)
-    logs, labels = [EventLog.of(group, model) for group in (a, b)], (str(names[0]), str(names[1]))
-    first, second = groups = [list(log.cases.values()) for log in logs]
-    for name, group in zip(names, groups, strict=True):
-        if len(group) < 2:
+    logs = [EventLog.of(group, None if model is None else a_model(model)) for group in (a, b)]
+    cases, sizes = [c for log in logs for c in log.cases.values()], [len(log.cases) for log in logs]
+    for name, size in zip(names, sizes, strict=True):
+        if size < 2:
             raise InputError(
-                f"A comparison needs at least 2 cases in each group, and {name} has {len(group)}. "
+                f"A comparison needs at least 2 cases in each group, and {name} has {size}. "
                 "Cut a long recording into cases, such as bouts or days."
             )
     if individuals is not None:
         individuals = [i for log in logs for i in log.per_case(individuals, "individual").values()]
-    model, clocks = model or learn(first + second, seed=seed), _clocks(logs) if times else {}
-    result = compared(first, second, model, labels, seed, individuals, **clocks)
+    model = model or learn(cases, seed=seed)
+    answers, rows = answers_of(model, cases, **_clocks(logs) if times else {})
+    table, notes = contrast(answers, rows, np.repeat([0, 1], sizes), individuals, seed)
     if individuals is None and (part := _shared_part(name for log in logs for name in log.cases)):
-        result.notes.append(
+        notes.append(
             f"Several cases have {part!r} in their names. If that is an animal or a person, their "
             "cases are not independent and p is too small. Give individuals= (--individuals)."
         )
-        logging.getLogger(__name__).warning(result.notes[-1])
-    return result
+        logging.getLogger(__name__).warning(notes[-1])
+    return Comparison(model.grammar, tuple(map(str, names)), tuple(sizes), table, notes)
 
 # %% ../../nbs/api/02_functions.ipynb #4c55b6ba
 def _in_order(log: EventLog) -> tuple[dict[Any, Symbols], pd.DataFrame | None]:
@@ -274,11 +274,9 @@ def changes(cases: Source, seed: int = 0, complete: bool = False) -> pd.DataFram
     ordered, spans = _in_order(EventLog.of(cases))
     numbers = None if spans is None else spans[["start", "end"]].to_numpy()
     table = change_table(list(ordered.values()), numbers, seed, complete)
-    table.insert(1, "case", pd.Series(list(ordered)).iloc[table["position"]].set_axis(table.index))
+    table.insert(1, "case", pd.Series(list(ordered)).array[at := table["position"].to_numpy()])
     if spans is not None:
-        table.insert(
-            2, "time", spans["time"].iloc[table["position"].to_numpy()].reset_index(drop=True)
-        )
+        table.insert(2, "time", spans["time"].array[at])
     return table
 
 

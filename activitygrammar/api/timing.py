@@ -18,7 +18,6 @@ import pandas as pd
 
 from .functions import a_model, learn
 from .logs import EventLog, Source
-from ..base.arrays import Floats
 from ..base.errors import InputError, check_count, warn_of_strangers
 from ..base.store import PathLike, Stored, write_stored
 from ..grammar.grammar import Grammar
@@ -77,15 +76,21 @@ class Timing(Waits):
         return self.forecast(events, now=now, unfinished=unfinished)["remaining"]
 
     def forecast(
-        self, events: Source, coverage: float = 0.8, now: Any = None, unfinished: Names = ()
+        self,
+        events: Source,
+        coverage: float = 0.8,
+        now: Any = None,
+        unfinished: Names = (),
+        every_event: bool = True,
     ) -> pd.DataFrame:
         """The time `remaining` after each row, in an interval from `low` to `high`.
 
         `now` is when the log was read. A case's last row then allows for the silence since, so
         that `time + remaining` is not past, unless the case seems to have ended. The cases named
         in `unfinished` surely have not, and for them `now` is by default the log's last time.
+        Without `every_event`, only each case's last row is forecast, which is far quicker.
         """
-        return _forecast(self, events, coverage, now, unfinished)
+        return _forecast(self, events, coverage, now, unfinished, every_event)
 
     def save(self, path: PathLike) -> None:
         "Save it for `load`. The file holds summaries of the cases, and none of the cases."
@@ -173,11 +178,11 @@ def _between(log: EventLog, first: str, second: str, by: Any) -> pd.DataFrame:
     return for_user(found, line).reset_index(drop=by is None)
 
 # %% ../../nbs/api/04_timing.ipynb #d58ea16d
-def _silence(line: Timeline, now: Any, last: Any) -> Floats:
-    "For each event, the time until `now` if it is one of the `last`, and otherwise 0."
+def _moment(line: Timeline, now: Any) -> float:
+    "`now` as one of the numbers of `line`: by default its last, or NaN if those start afresh."
     if now is None:
         afresh = 2 * pd.Series(line.times[line.offsets[:-1]]).value_counts().max() > len(line.names)
-        return np.where(last & (line.dated or not afresh), line.times.max() - line.times, 0)
+        return np.nan if afresh and not line.dated else float(line.times.max())
     try:
         if line.dated and isinstance(now, Real):
             raise ValueError("the log's times are dates")
@@ -186,11 +191,11 @@ def _silence(line: Timeline, now: Any, last: Any) -> Floats:
         raise InputError(f"now={now!r:.60} is not a time: {error}.") from error
     if not line.times.max() <= moment < np.inf:
         raise InputError(f"now={now!r:.60} must be a time no earlier than the log's last event.")
-    return np.asarray((moment - line.times) * last)
+    return float(moment)
 
 
 def _forecast(
-    timing: Timing, events: Source, coverage: float, now: Any, unfinished: Names
+    timing: Timing, events: Source, coverage: float, now: Any, unfinished: Names, every: bool
 ) -> pd.DataFrame:
     if not (isinstance(coverage, Real) and 0 < coverage <= 0.95):
         raise InputError(f"coverage must be above 0 and at most 0.95, not {coverage!r}.")
@@ -198,16 +203,16 @@ def _forecast(
     if isinstance(events, pd.DataFrame) and events.empty:
         return for_user(pd.DataFrame(columns=columns), timing)
     line = _timeline(timing, log := EventLog.of(events, timing))
-    levels, running = [0.5, tail, 1 - tail], log.among(unfinished)
-    found = timing.forecaster.predict(line, levels)
+    running, last = log.among(unfinished), np.diff(line.case, append=-1) != 0
+    given = log.table.index[line.rows] if isinstance(log.source, pd.DataFrame) else line.rows
+    asked = (order := np.argsort(given))[last[order] | bool(every)]
+    found = timing.forecaster.predict(line, levels := np.array([0.5, tail, 1 - tail]), asked)
     if now is not None or running:
-        sure = pd.Index(line.names).isin(running)[line.case]
-        open_ = sure | (found[:, 0] > 0) & (not running)
-        silent = _silence(line, now, open_ & (np.diff(line.case, append=-1) != 0))
-        found[silent > 0] = timing.forecaster.predict(line, levels, silent)
-    table = pd.DataFrame(found[np.argsort(line.rows)], log.events.index, columns)
-    given = np.argsort(log.table.index) if isinstance(log.source, pd.DataFrame) else slice(None)
-    return for_user(table.iloc[given], timing)
+        open_ = pd.Index(line.names).isin(running)[line.case[asked]] if running else found[:, 0] > 0
+        silent = _moment(line, now) - line.times[asked]
+        quiet = open_ & last[asked] & (silent > 0)
+        found[quiet] = timing.forecaster.predict(line, levels, asked[quiet], silent[quiet])
+    return for_user(pd.DataFrame(found, line.events.index[asked], columns), timing)
 
 # %% ../../nbs/api/04_timing.ipynb #21a83c75
 PLAIN = ("dated", "strands", "unit", "alphabet")

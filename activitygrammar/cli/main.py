@@ -675,16 +675,18 @@ def between(model: "ag.Timing", log: Log, **options: Any) -> None:
     UNFINISHED,
     SAVE,
 )
-def remaining(model: "ag.Timing", log: Log, every_event: bool, **options: Any) -> None:
+def remaining(model: "ag.Timing", log: Log, **options: Any) -> None:
     """Print how long each case in FILE has left after its latest event, with an interval.
 
     activitygrammar remaining timing.agm open.csv
     activitygrammar remaining timing.agm open.csv --now 2025-03-01 --coverage 0.9 -o due.csv
     """
     options.setdefault("now", log.events["time"].max() if model.dated else None)
-    found = log.events[["case", "activity", "time"]].join(model.forecast(log, **options))
+    found = log.events[["case", "activity", "time"]].join(
+        model.forecast(log, **options), how="inner"
+    )
     found["due"], found.attrs["unit"] = found["time"] + found["remaining"], model.unit
-    answer(found if every_event else found.drop_duplicates("case", keep="last"))
+    answer(found)
 
 # %% ../../nbs/cli/01_main.ipynb #5b06faca
 @command(

@@ -4,13 +4,13 @@
 
 # %% auto #0
 __all__ = ['QUARTILE', 'MOST_TRANSITIONS', 'MOST_ORDERED', 'ANSWERS', 'Measure', 'written', 'Column', 'amounts', 'decisions',
-           'presence', 'runs', 'transitions', 'exits', 'orders', 'waits', 'asked', 'Answers']
+           'neighbours', 'presence', 'transitions', 'runs', 'orders', 'waits', 'asked', 'Answers']
 
 # %% ../../nbs/uses/04_measures.ipynb #6977da2d
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, groupby, pairwise
+from itertools import combinations, pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -35,7 +35,7 @@ from .waits import UNITS, length_text
 
 # %% ../../nbs/uses/04_measures.ipynb #8bc1e192
 class Measure(NamedTuple):
-    "A question about a `step`, or about the item at `place` in a grammar."
+    "A question about some `steps`, which are in quotes, or about the item at `place` in a grammar."
 
     kind: str
     what: str
@@ -77,10 +77,10 @@ class Column(NamedTuple):
 
     @classmethod
     def summed(cls, measure: Measure, rows: Ints, yes: Any, no: Any = None) -> Self:
-        "The column of answers given one at a time. What is not a yes is a `no`, by default."
-        rows, at = np.unique(rows, return_inverse=True)
-        no = np.broadcast_to(1 - yes if no is None else no, len(at))
-        return cls(measure, rows, *(np.bincount(at, side).astype(float) for side in (yes, no)))
+        "The column of single answers, in order. What is not a yes is a `no`, by default."
+        new, yes = np.diff(rows, prepend=-1) > 0, np.asarray(yes, float)
+        sides = yes, 1 - yes if no is None else np.full(len(yes), no)
+        return cls(measure, rows[new], *(np.bincount(new.cumsum() - 1, side) for side in sides))
 
 # %% ../../nbs/uses/04_measures.ipynb #425406a8
 QUARTILE = ", more than "
@@ -113,9 +113,8 @@ def _gist(body: Body) -> str:
         parts = [_gist(part[:1]) + " …" * (len(part) > 1) for part in parts_of(item)]
         if not parts:
             return quoted(item) if isinstance(item, str) else str(item)
-        inside = (" | " if isinstance(item, Choice) else ", ").join(
-            parts[:3] + ["…"][: len(parts) > 3]
-        )
+        sign = " | " if isinstance(item, Choice) else ", "
+        inside = sign.join(parts if len(parts) < 4 else [*parts[:3], "…"])
         if not isinstance(item, Repeat):
             return f"({inside})"
         times = "?" if item.optional else "+" if item.least else "*"
@@ -133,7 +132,7 @@ def _decided(parses: Parses, place: Place, made: pd.DataFrame, weights: Ints) ->
     earlier = {parses.variants[variant][at] if at >= 0 else "" for variant, at in spots}
     after = f" after {quoted(earlier.pop())}" if len(earlier) == 1 and all(earlier) else ""
     names = [name + f" (option {i + 1})" * (names.count(name) > 1) for i, name in enumerate(names)]
-    steps = tuple(s for body in bodies for s in symbols_in(body) if isinstance(s, str))
+    steps = tuple(quoted(s) for body in bodies for s in symbols_in(body) if isinstance(s, str))
     measure = Measure("choice", "", f"the passes through {rule}{after}", steps, place)
     if isinstance(item, Repeat) and item.optional:
         yield Column.summed(measure._replace(what=f"optional {names[0]} is done"), rows, taken > 0)
@@ -163,122 +162,95 @@ def decisions(parses: Parses, weights: Ints) -> Iterator[Column]:
     measure = Measure("deviation", "a case departs from the grammar")
     yield Column.summed(measure, np.arange(len(faulty)), faulty)
 
-# %% ../../nbs/uses/04_measures.ipynb #c363d5de
-def _by_key(tallies: Iterable[Iterable[tuple[Any, int]]]) -> dict[Any, Ints]:
-    "For each key, the rows that have it and their counts."
-    found = defaultdict(list)
-    for row, tally in enumerate(tallies):
-        for key, count in tally:
-            found[key].append((row, count))
-    return {key: np.array(found[key]).T for key in sorted(found)}
+# %% ../../nbs/uses/04_measures.ipynb #ec36c843
+def neighbours(cases: Sequence[Symbols], noise: Collection[str] = ()) -> pd.DataFrame:
+    "The `row` of each case, with each `step` of it and the `next`, but for its `noise`."
+    names = {step: quoted(step) for step in set().union(*cases).difference(noise)}
+    kept = (["", *filter(None, map(names.get, case)), ""] for case in cases)
+    pairs = [(row, *pair) for row, steps in enumerate(kept) for pair in pairwise(steps)]
+    return pd.DataFrame(pairs, columns=["row", "step", "next"])
 
-
-def presence(
-    cases: Sequence[Symbols], weights: Ints, counted: Collection[Item] = ()
-) -> Iterator[Column]:
+# %% ../../nbs/uses/04_measures.ipynb #4bae2962
+def presence(events: pd.DataFrame, weights: Ints, counted: Collection[str]) -> Iterator[Column]:
     "Whether a case has each step, and how often, unless a repeat has `counted` it."
-    everyone = np.arange(len(cases))
-    for step, (rows, counts) in _by_key(Counter(case).items() for case in cases).items():
-        has = np.bincount(rows, minlength=len(cases)).astype(float)
-        yield Column(
-            Measure("step", f"a case has {quoted(step)}", steps=(step,)), everyone, has, 1 - has
-        )
-        often = Measure(
-            "count", f"times {quoted(step)} in a case", "the cases that have it", (step,)
-        )
+    for step, rows in events.query("step != ''").groupby("step")["row"]:
+        counts, steps = np.bincount(rows, minlength=len(weights)), (str(step),)
+        has = Measure("step", f"a case has {step}", steps=steps)
+        yield Column.summed(has, np.arange(len(counts)), counts > 0)
         if step not in counted:
-            yield from amounts(often._replace(least=1), rows, counts, weights)
+            what, over = f"times {step} in a case", "the cases that have it"
+            often = Measure("count", what, over, steps, least=1)
+            yield from amounts(often, np.flatnonzero(counts), counts[counts > 0], weights)
 
-
-def runs(cases: Sequence[Symbols], weights: Ints) -> Iterator[Column]:
-    "How many times running each step comes."
-    found = _by_key([(step, len([*run])) for step, run in groupby(case)] for case in cases)
-    for step, (rows, lengths) in found.items():
-        measure = Measure(
-            "repeat", f"length of a run of {quoted(step)}", "its runs", (step,), least=1
-        )
-        yield from amounts(measure, rows, lengths, weights)
-
-# %% ../../nbs/uses/04_measures.ipynb #3525e07c
+# %% ../../nbs/uses/04_measures.ipynb #dce160af
 MOST_TRANSITIONS = 5000
 
 
-def _transition(before: Symbols, after: Symbols) -> Measure:
-    if not before:
-        what = f"a case begins with {quoted(after[0])}" if after else "a case has no steps"
-        return Measure("transition", what, steps=after)
-    step = quoted(before[0])
+def _transition(step: str, after: str, run: bool) -> Measure:
+    this, steps = "a run of " * run + step, tuple(filter(None, [step, after]))
+    if not step:
+        what = f"a case begins with {after}" if after else "a case has no steps"
+        return Measure("transition", what, steps=steps)
     if not after:
-        return Measure("end", f"after {step} the case ends", f"all {step}", before)
-    kind, what = "transition", f"after {step} comes {quoted(after[0])}"
-    if before == after:
-        kind, what = "repeat", f"{step} is repeated"
-    return Measure(kind, what, f"the times that a step follows {step}", before + after)
+        return Measure("end", f"after {this} the case ends", f"all {this}", steps)
+    over = f"the times that {'another' if run else 'a'} step follows {this}"
+    if step == after:
+        return Measure("repeat", f"{this} is repeated", over, steps)
+    return Measure("transition", f"after {this} comes {after}", over, steps)
 
 
-def transitions(cases: Sequence[Symbols]) -> Iterator[Column]:
-    "How often each step, or the end, comes straight after each other step, or the start."
-    pairs = _by_key(Counter(pairwise([(), *zip(case), ()])).items() for case in cases)
-    to_end = _by_key(Counter([(), *zip(case)]).items() for case in cases)
-    to_go_on = _by_key(Counter([(), *zip(case)][:-1]).items() for case in cases)
-    ranked = sorted(pairs, key=lambda pair: (pair[0] != pair[1], -pairs[pair][1].sum()))
-    for before, after in ranked[:MOST_TRANSITIONS]:
-        rows, times = (to_go_on if after else to_end)[before]
-        yes = np.zeros(len(rows))
-        yes[np.searchsorted(rows, pairs[before, after][0])] = pairs[before, after][1]
-        yield Column(_transition(before, after), rows, yes, times - yes)
+def transitions(events: pd.DataFrame, run: bool = False) -> Iterator[Column]:
+    "How often each step, or the end, comes straight after each step or `run`, or the start."
+    counts: Any = events.groupby(["step", "next"]).size().to_dict()
+    places, rows = events.groupby("step").indices, events["row"].to_numpy()
+    following, names = pd.factorize(events["next"], sort=True)  # the end is number 0
+    for step, after in sorted(counts, key=lambda p: (p[0] != p[1], -counts[p]))[:MOST_TRANSITIONS]:
+        at = places[step][following[places[step]] > 0] if after else places[step]
+        yes = following[at] == names.get_loc(after)
+        yield Column.summed(_transition(step, after, run), rows[at], yes)
 
+# %% ../../nbs/uses/04_measures.ipynb #425c1a4f
+def runs(events: pd.DataFrame, weights: Ints, exits: bool) -> Iterator[Column]:
+    "How many times running each step comes; and its `exits`, the steps that follow the run."
+    last = events.query("step != next or step == ''")
+    last = last.assign(length=np.diff(last.index, prepend=-1))
+    for step, own in last.query("step != ''").groupby("step"):
+        measure = Measure("repeat", f"length of a run of {step}", "its runs", (str(step),), least=1)
+        yield from amounts(measure, own["row"].to_numpy(), own["length"].to_numpy(), weights)
+    if exits:
+        yield from (found for found in transitions(last, True) if len(found.measure.steps) == 2)
 
-def exits(cases: Sequence[Symbols]) -> Iterator[Column]:
-    "What comes once a run of one step is over."
-    for column in transitions([tuple(step for step, _ in groupby(case)) for case in cases]):
-        if len(steps := column.measure.steps) == 2:
-            run, after = f"a run of {quoted(steps[0])}", quoted(steps[1])
-            words = f"after {run} comes {after}", f"the times that another step follows {run}"
-            yield column._replace(measure=Measure("transition", *words, steps))
-
-# %% ../../nbs/uses/04_measures.ipynb #064c95d5
+# %% ../../nbs/uses/04_measures.ipynb #7eaaf189
 MOST_ORDERED = 60
 
 
-def orders(cases: Sequence[Symbols]) -> Iterator[Column]:
+def orders(events: pd.DataFrame) -> Iterator[Column]:
     "Which of two common steps comes first, in the cases that have both."
-    having = Counter(step for case in cases for step in dict.fromkeys(case))
-    steps = sorted(step for step, _ in having.most_common(MOST_ORDERED))
-    ranks = [{step: i for i, step in enumerate(dict.fromkeys(case))} for case in cases]
-    first = {step: np.array([rank.get(step, -1) for rank in ranks]) for step in steps}
-    for a, b in combinations(steps, 2):
-        rows = np.flatnonzero((first[a] >= 0) & (first[b] >= 0))
-        yes, what = 1.0 * (first[a] < first[b])[rows], f"{quoted(a)} begins before {quoted(b)}"
-        yield Column(Measure("order", what, "the cases that have both", (a, b)), rows, yes, 1 - yes)
+    firsts = events.query("step != ''").drop_duplicates(["row", "step"]).reset_index()
+    common = firsts["step"].value_counts(sort=False).nlargest(MOST_ORDERED).index
+    first = firsts[firsts["step"].isin(common)].pivot(index="row", columns="step", values="index")
+    for (a, one), (b, two) in combinations(zip(first.columns, first.to_numpy().T, strict=True), 2):
+        both, what = np.isfinite(one + two), f"{a} begins before {b}"
+        measure = Measure("order", what, "the cases that have both", (a, b))
+        yield Column.summed(measure, first.index.to_numpy()[both], (one < two)[both])
 
 # %% ../../nbs/uses/04_measures.ipynb #3bdf0ed2
-def waits(events: pd.DataFrame, times: Floats, unit: str) -> Iterator[Column]:
-    "The lengths of the cases and of their waits, from their parsed `events` and their `times`."
-    case, step, position, earlier = (
-        events[name].to_numpy() for name in ("case", "activity", "position", "waited_for")
-    )
-    once, starts = np.ones(case.max() + 1, int), np.flatnonzero(position == 0)
-    lasts = np.maximum.reduceat(times, starts) - times[starts]
-    found: list[tuple[Measure, Ints, Any]] = [
-        (Measure("time", "time that a case lasts"), case[starts], lasts)
-    ]
-    later = np.flatnonzero(earlier >= 0)
-    awaited = later - position[later] + earlier[later]
-    pairs = pd.DataFrame({"a": step[awaited], "b": step[later]}).groupby(["a", "b"]).indices
-    for at in pairs.values():
-        a, b = step[awaited[at[0]]], step[later[at[0]]]
-        what, over = (
-            f"time from {quoted(a)} to {quoted(b)}",
-            f"the times that {quoted(b)} waited for {quoted(a)}",
-        )
-        lengths = times[later[at]] - times[awaited[at]]
-        found.append((Measure("time", what, over, (b, a)), case[later[at]], lengths))
-    for measure, rows, lengths in found:
+def waits(events: pd.DataFrame, unit: str) -> Iterator[Column]:
+    "The lengths of the cases and of their waits, from their parsed `events`, each with a `time`."
+    once, times = np.ones(events["case"].max() + 1, int), events.groupby("case")["time"]
+    found = [(Measure("time", "time that a case lasts"), times.max() - times.first())]
+    later = events[events["waited_for"] >= 0]
+    awaited = events.iloc[later.index - later["position"] + later["waited_for"]]
+    gaps = later.set_index("case")["time"] - awaited["time"].to_numpy()
+    for (a, b), lengths in gaps.groupby([awaited["activity"].array, later["activity"].array]):
+        steps = b, a = quoted(b), quoted(a)
+        words = f"time from {a} to {b}", f"the times that {b} waited for {a}"
+        found.append((Measure("time", *words, steps), lengths))
+    for measure, lengths in found:
         # Rounding keeps the errors of subtraction from passing for differences.
-        if (lengths := lengths.round(6)).any():
-            timed = measure._replace(unit=unit, scale=lengths.mean())
-            yield from amounts(timed, rows, lengths, once)
+        if (values := lengths.to_numpy().round(6)).any():
+            timed = measure._replace(unit=unit, scale=values.mean())
+            yield from amounts(timed, lengths.index.to_numpy(), values, once)
 
 # %% ../../nbs/uses/04_measures.ipynb #8659fde6
 ANSWERS = Limit(
@@ -291,19 +263,17 @@ ANSWERS = Limit(
 
 def asked(corpus: Corpus, parses: Parses | None, noise: Collection[str]) -> Iterator[Column]:
     "Every measure that needs no times. Without `parses`, only the plainest."
-    cases, weights = corpus.variants, corpus.weights
-    clean = [tuple(step for step in case if step not in noise) for case in cases]
-    loops = (
-        [item for item, _ in parses.options.values() if isinstance(item, Repeat)] if parses else []
-    )
-    yield from presence(cases, weights, {s for r in loops if not r.optional for s in r.body})
+    events, weights = neighbours(corpus.variants), corpus.weights
+    clean = neighbours(corpus.variants, noise) if noise else events
+    items = [item for item, _ in parses.options.values()] if parses else []
+    looped = {s for i in items if isinstance(i, Repeat) and not i.optional for s in i.body}
+    yield from presence(events, weights, {quoted(s) for s in looped if isinstance(s, str)})
     yield from transitions(clean)
-    yield from runs(clean, weights)
-    yield from exits(clean) if parses else ()
-    yield from orders(cases)
+    yield from runs(clean, weights, exits=parses is not None)
+    yield from orders(events)
     yield from decisions(parses, weights) if parses else ()
     length = Measure("count", "events in a case")
-    yield from amounts(length, np.arange(len(cases)), np.diff(corpus.offsets), weights)
+    yield from amounts(length, np.arange(len(weights)), np.diff(corpus.offsets), weights)
 
 
 @dataclass(frozen=True)

@@ -92,18 +92,23 @@ class Forest:
         ):
             raise ValueError("its trees do not hold together")
 
+    def leaves(self, cues: Floats) -> Ints:
+        "The leaf that each row of `cues` reaches in each tree. All go down a level together."
+        nodes = np.repeat(self.roots, len(cues))
+        firsts = np.tile(np.arange(len(cues)) * cues.shape[1], len(self.roots))
+        moving = np.flatnonzero(self.cue[nodes] >= 0)
+        while len(here := nodes.take(moving)):
+            above = cues.take(firsts.take(moving) + self.cue.take(here)) > self.threshold.take(here)
+            nodes[moving] = here = self.children.take(2 * here + above)
+            moving = moving[self.cue.take(here) >= 0]
+        return self.children[nodes, 0].reshape(len(self.roots), len(cues)).T
+
     def predict(self, cues: Floats, silent: Floats, levels: Floats) -> Floats:
         "The quantiles at `levels`, for each row of `cues` and the time `silent` since."
-        nodes, trees = np.tile(self.roots, len(cues)), len(self.roots)
-        moving = np.arange(len(nodes))
-        while len(moving := moving[self.cue[nodes[moving]] >= 0]):
-            here = nodes[moving]
-            above = cues[moving // trees, self.cue[here]] > self.threshold[here]
-            nodes[moving] = self.children[here, above.astype(int)]
-        leaves = self.children[nodes, 0]
-        left = self.quantiles[leaves].reshape(len(cues), trees * self.quantiles.shape[1])
+        shape = len(cues), len(self.roots) * self.quantiles.shape[1]
+        left = self.quantiles[leaves := self.leaves(cues)].reshape(shape)
         if silent.any():
-            return pooled_quantiles(left, self.pauses[leaves].reshape(left.shape), silent, levels)
+            return pooled_quantiles(left, self.pauses[leaves].reshape(shape), silent, levels)
         return np.sort(left)[:, np.round(levels * (left.shape[1] - 1)).astype(int)]
 
 # %% ../../nbs/uses/08_remaining.ipynb #93599edb
@@ -156,9 +161,9 @@ class Forecaster:
         leaf = min(leaf, max(len(finished) // 5, 2))
         return cls(steps, grow(Cues(line, steps).at(events), left, pauses, leaf, seed))
 
-    def predict(self, line: Timeline, levels: Sequence[float], silent: Any = None) -> Floats:
-        "The quantiles at `levels` of the time left after each event, or each that is `silent`."
-        cues, quiet = Cues(line, self.steps), np.zeros(len(line.rows)) if silent is None else silent
-        asked = np.flatnonzero((quiet > 0) | (silent is None))
-        blocks, at = np.array_split(asked, len(asked) // BLOCK + 1), np.array(levels)
-        return np.vstack([self.forest.predict(cues.at(some), quiet[some], at) for some in blocks])
+    def predict(self, line: Timeline, levels: Floats, events: Ints, silent: Any = 0) -> Floats:
+        "The quantiles at `levels` of the time left after some `events`, each `silent` for so long."
+        cues, quiet = Cues(line, self.steps), np.broadcast_to(silent, len(events))
+        blocks = np.array_split(np.arange(len(events)), len(events) // BLOCK + 1)
+        found = [self.forest.predict(cues.at(events[i]), quiet[i], levels) for i in blocks]
+        return np.vstack(found)

@@ -136,6 +136,16 @@ def test_a_log_that_was_cut_off_has_only_its_true_changes(form, caplog):
     ag.plot_changes(cases, found).figure.canvas.draw()
 
 
+def test_cases_cut_off_at_a_step_where_others_end_are_no_change():
+    rng, cases = random.Random(0), []
+    for i in range(600):
+        calls = ["call"] * rng.randint(1, 3)
+        case = ["apply", "offer", *calls, *rng.choice([["cancel", "call"], ["sign", "pay"]])]
+        waiting = rng.random() < (i - 400) / 150
+        cases.append(case[: rng.randint(3, 2 + len(calls))] if waiting else case)
+    assert len(ag.changes(cases, complete=True)) and ag.changes(cases).empty
+
+
 def test_a_process_that_loses_its_last_step_has_changed():
     cases = [[*case, *"z" * (i < 300)] for i, case in enumerate(log([0.5] * 400))]
     assert list(ag.changes(cases)["position"]) == [300]

@@ -11,7 +11,7 @@ from scipy import sparse, stats
 import activitygrammar as ag
 from activitygrammar.model.corpus import Corpus
 from activitygrammar.model.parses import Parses
-from activitygrammar.uses.comparing import by_case, evidence, moments, permutation_test, tabled
+from activitygrammar.uses.comparing import by_case, evidence, moments, permutation_test
 from activitygrammar.uses.measures import Answers, Measure, asked
 
 
@@ -110,7 +110,7 @@ def test_intervals_hold_the_true_change(unit):
     rng, first = np.random.default_rng(0), np.repeat([1, 0], 30)
     yes = rng.binomial(20, rng.beta(np.where(first, 1, 3)[:, None], 3, (60, 1000)))
     answers = answers_of(yes, 20 - yes if unit == "share" else np.ones_like(yes), unit)
-    table = tabled(answers.measures, by_case(answers, first, 1 - first))
+    table = by_case(answers, first, 1 - first)
     truth = 0.25 if unit == "share" else 5
     assert 0.93 < np.mean((table["low"] < truth) & (truth < table["high"])) < 0.98
 
@@ -176,10 +176,10 @@ def test_no_difference_has_an_interval_that_holds_zero():
     for _ in range(5):
         yes = np.vstack([rng.poisson(rng.gamma(1, 20, (4, 8))), rng.poisson(2, (200, 8))])
         answers = answers_of(yes, np.ones_like(yes), "mean")
-        contrast = by_case(answers, steady, 1 - steady)
-        table = tabled(answers.measures, contrast)
+        table = by_case(answers, steady, 1 - steady)
+        _, dealt_p = permutation_test(answers, steady, 1 - steady)
         assert (table["low"] * table["high"] > 0)[table["p_value"] < 0.05].all()
-        found += (contrast.dealt_p < 0.05).sum() - (table["p_value"] < 0.05).sum()
+        found += (dealt_p < 0.05).sum() - (table["p_value"] < 0.05).sum()
     assert found > 10  # rows in which the deals alone would have claimed one
 
 

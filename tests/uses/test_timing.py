@@ -149,6 +149,14 @@ def test_a_forecast_uses_only_its_cases_rows_so_far(timing, grain):
         assert timing.forecast(so_far).loc[row].equals(whole.loc[row])
 
 
+def test_the_last_rows_alone_get_the_same_forecast(timing):
+    new = timed_visits(5, seed=5).groupby("case").head(4)
+    last = new.drop_duplicates("case", keep="last").index
+    for now in (None, "2024-02-01"):
+        found = timing.forecast(new, now=now, every_event=False)
+        assert found.equals(timing.forecast(new, now=now).loc[last])
+
+
 def test_the_index_is_kept_whatever_it_is(timing):
     new = timed_visits(2, seed=5)
     odd = timing.remaining(new.set_axis(["x"] * len(new)))
