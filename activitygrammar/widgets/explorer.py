@@ -52,7 +52,8 @@ class SlowPanel:
             for job in self._jobs:
                 job.cancel()
             self._latest, self.view.value = draw, meanwhile
-            self._jobs = [*map(self._thread.submit, [partial(self._fill, draw), *later])]
+            self._jobs = [self._thread.submit(self._fill, draw)]
+            self._jobs += [self._thread.submit(work) for work in later]
 
     def _fill(self, draw: Callable[[], str]) -> None:
         try:
@@ -176,14 +177,16 @@ class Page(widgets.VBox):  # type: ignore[misc]
         middle = widgets.HBox([grid, side], layout={"flex_flow": "row wrap", "grid_gap": "0 16px"})
         drawn = self.detail.add_class("ag-detail"), self.grammar.view.add_class("ag-grammar")
         parts = [top, widgets.HTML(KEY), middle, self.scores, *drawn, self.cases, self.code]
-        super().__init__(parts)
-        self._root = f"ag-{self.model_id}"  # a notebook may hold several explorers
-        for name in ("ag-explorer", self._root, "tex2jax_ignore", "mathjax_ignore"):
-            self.add_class(name)
+        self._root = f"ag-{relay.model_id}"  # a notebook may hold several explorers
+        classes = ["ag-explorer", self._root, "tex2jax_ignore", "mathjax_ignore"]
+        super().__init__(parts, _dom_classes=classes)
 
     def _on(self, control: widgets.Widget, act: Callable[[Any], None]) -> None:
         "Call `act` with the new value when the user changes `control`."
         control.observe(lambda change: None if self._moving else act(change.new), names="value")
+
+    def _switched_on(self) -> Subset:
+        return frozenset(symbol for symbol, toggle in self.toggles.items() if toggle.value)
 
     def _move_to(self, model: Model, score: str) -> None:
         size, self._moving = len(model.informative), True
@@ -215,8 +218,8 @@ class Explorer(Page):
         super().__init__([*steps, *sorted(first.informative), *sorted(first.noise)])
         self._maps = WeakKeyDictionary[Model, dict[float, str]]()
         self._show(first.informative)
-        for symbol, toggle in self.toggles.items():
-            self._on(toggle, lambda _, s=symbol: self._show(self._model.informative ^ {s}))
+        for toggle in self.toggles.values():
+            self._on(toggle, lambda _: self._show(self._switched_on()))
         self._on(self.score, lambda score: self._show(self._model.informative, score))
         self._on(self.detail, lambda _: self._draw(self._model))
         self._on(self.candidates, lambda size: self._show(self._model.search.candidates[size]))
@@ -244,8 +247,8 @@ class Explorer(Page):
 
     def _draw(self, model: Model) -> None:
         levels = [0.5] if model.method == "paper" else [*DETAILS.values()]
-        detail, *others = levels = sorted(levels, key=lambda level: abs(level - self.detail.value))
-        maps = self._maps.setdefault(model, {})
+        levels.sort(key=lambda level: abs(level - self.detail.value))
+        (detail, *others), maps = levels, self._maps.setdefault(model, {})
 
         def draw(level: float) -> str:
             if level not in maps:

@@ -14,6 +14,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -243,20 +244,21 @@ WRONG = {
 
 def drivers_topic(study: Study, names: bool) -> tuple[str, str]:
     "The attributes that go with what goes wrong. The summary has the surest that makes it worse."
-    rows = study.drivers(None if names else [], WRONG).groupby("outcome").head(3).to_dict("records")
-    said = {
+    found = study.drivers(None if names else [], WRONG).groupby("outcome").head(3)
+    said = [
         f"Where a case's first {named(row['attribute'])} {'is ' * (row['condition'][:3] != 'is ')}"
         f"<bdi>{escape(label(row['condition'], 60))}</bdi> ({counted(row['cases'], 'case')}), "
         f"{percent(row['rate_with'])} {WRONG[row['outcome']]}, against "
-        f"{percent(row['rate_without'])} of the others.": row["rate_with"] > row["rate_without"]
-        for row in rows
-    }
+        f"{percent(row['rate_without'])} of the others."
+        for row in found.to_dict("records")
+    ]
+    worse = compress(said, found["rate_with"] > found["rate_without"])
     key = "These differences are too large to be chance, but need not be causes. Cases that lack "
     key += "a value, or get it only after things went wrong, are left out."
     if study.timed:
         limit = study.length_text(lasting(study.line).quantile(0.75))
-        key += f" The slowest quarter take over {limit}, among cases of more than a single moment."
-    return next(filter(said.get, said), ""), section("Which cases", key, listed(said), 3)
+        key += f" The slowest quarter take over {limit}; a case of one moment is not ranked."
+    return next(worse, ""), section("Which cases", key, listed(said), 3)
 
 # %% ../../nbs/widgets/05_report.ipynb #05f6b577
 def map_section(study: Study) -> str:

@@ -36,10 +36,9 @@ def petri_net(grammar: Grammar) -> nx.DiGraph:
 
     def connect(*path: Node) -> None:
         for a, b in pairwise(path):
-            between = Node("split" if a.kind in PLACES else "merge")
-            nx.add_path(
-                net, [a, between, b] if (a.kind in PLACES) == (b.kind in PLACES) else [a, b]
-            )
+            alike = (a.kind in PLACES) == (b.kind in PLACES)
+            between = [Node("split" if a.kind in PLACES else "merge")] if alike else []
+            nx.add_path(net, [a, *between, b])
 
     for tail, head in flow.edges:
         silent = []
@@ -125,14 +124,13 @@ def dot_text(grammar: Grammar) -> str:
     ids = {node: f"n{i}" for i, node in enumerate(flow)}
     lines = ["rankdir=LR", "node [fontname=Helvetica]", "edge [fontname=Helvetica, fontsize=10]"]
     lines += [f"{ids[node]} [{_look(node)}]" for node in flow]
-    lines += [f'{ids[a]} -> {ids[b]} [label="{text}"]' for a, b, text, _ in _edges(flow)]
+    for tail, head, text, _ in _edges(flow):
+        lines.append(f"{ids[tail]} -> {ids[head]}" + f' [label="{text}"]' * bool(text))
     body = "".join(f"  {line};\n" for line in lines)
     return f"digraph {_quoted(grammar.start.name)} {{\n{body}}}\n"
 
 # %% ../../../nbs/grammar/exports/00_export.ipynb #4885abe8
-BPMN_NODES = Limit(
-    2_500, "steps and gateways", "Export a coarser grammar, or a .pnml or .dot file."
-)
+BPMN_NODES = Limit(2_500, "steps and gateways", "Export a coarser grammar, or as .pnml or .dot.")
 TAGS = {"start": "startEvent", "step": "task", "end": "endEvent"}
 NAMESPACES = {
     "xmlns": "http://www.omg.org/spec/BPMN/20100524/MODEL",

@@ -17,8 +17,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache
 from html import escape
+from importlib.metadata import distribution
 from io import StringIO
 from itertools import pairwise
 from math import comb
@@ -68,16 +69,17 @@ FAMILY = ["DejaVu Sans", "sans-serif"]
 FONT, SMALL, LINE = 12, 10.5, 14  # pixels: two sizes of text, and the height of a line
 
 
-@lru_cache(maxsize=4096)
-def text_width(text: str, size: float = FONT) -> float:
-    "The width of `text` in pixels. A letter of a far script counts as wide."
-    from matplotlib.font_manager import FontProperties
-    from matplotlib.textpath import text_to_path
+@cache
+def _font() -> Any:
+    from PIL import ImageFont
 
-    text = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
-    known = re.sub(r"[^ -\u017f\u0391-\u03a1\u03b1-\u03c9\u0400-\u045f–…]", "W", text)
-    font = FontProperties(family=FAMILY, size=size)
-    return text_to_path.get_text_width_height_descent(known, font, False)[0]
+    file = distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf")
+    return ImageFont.truetype(str(file), 1000, layout_engine=ImageFont.Layout.BASIC)
+
+
+def text_width(text: str, size: float = FONT) -> float:
+    "The width of `text` in pixels. The font's stand-in for a wide letter is too narrow."
+    return size * float(_font().getlength(text) / 1000 + 0.4 * (columns(text) - len(text)))
 
 
 def wrapped(text: str, most: int = 16) -> list[str]:
@@ -193,14 +195,15 @@ def arranged(nodes: Mapping[Any, Diagram], edges: Sequence[Edge], style: str = "
         lines.append(f"{number[tail]} -> {number[head]} [arrowsize=0.6 {options}]")
     with _LOCK, closing(AGraph(string=f"digraph {{ {' '.join(lines)} }}")) as graph:
         graph.layout("dot")
-        page = Diagram(*map(float, graph.graph_attr["bb"].split(",")[2:]))
+        *_, width, height = map(float, graph.graph_attr["bb"].split(","))
         centres = [node.attr["pos"] for node in graph]
         found = sorted((int(e.attr["id"]), e.attr["pos"], e.attr["lp"]) for e in graph.edges())
 
-    def point(text: str, height: float = page.height) -> complex:
+    def point(text: str) -> complex:
         x, y = map(float, text.split(",")[-2:])
         return complex(x, height - y)
 
+    page = Diagram(width, height)
     for node, centre in zip(nodes.values(), centres, strict=True):
         page.add(node, point(centre) - complex(node.width, node.height) / 2)
     for (*_, text, flow), (_, path, beside) in zip(edges, found, strict=True):
@@ -382,8 +385,9 @@ def transitions(pairs: Pairs) -> Diagram:
         raise InputError("There are no transitions to draw.")
     chances = arrows(pairs)
     names = labels((step for pair in chances for step in pair if step is not None), 60)
-    start, end = (boxed(Box("step", colour=GREY), name) for name in ("start", "end"))
-    nodes = {None: start, **{s: boxed(Box("step"), name) for s, name in names.items()}, END: end}
+    nodes: dict[object, Diagram] = {None: boxed(Box("step", colour=GREY), "start")}
+    nodes |= {step: boxed(Box("step"), name) for step, name in names.items()}
+    nodes[END] = boxed(Box("step", colour=GREY), "end")
     edges = [
         (a, END if b is None else b, percent(p), pairs[a, b] / max(pairs.values()))
         for (a, b), p in chances.items()

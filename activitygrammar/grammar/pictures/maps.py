@@ -14,7 +14,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import cycle
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import networkx as nx
 import numpy as np
@@ -27,7 +27,7 @@ from ..notation import write_number
 from . import diagrams
 from .diagrams import Box, Diagram, Track, counted, label, percent
 from .flow import Builder, Node, Way, bypass
-from ..rules import Rule, RuleSet
+from ..rules import RuleSet
 from ..symbols import Nonterminal
 
 # %% ../../../nbs/grammar/pictures/02_maps.ipynb #3fa89c8e
@@ -60,11 +60,9 @@ def kinds_of(grammar: RuleSet) -> set[Nonterminal]:
     below = {head: nx.descendants(graph, head) for head in graph}
     for head in graph:
         own = tuple(rule.body for rule in grammar.alternatives[head])
-        inner = [
-            x.options for body in own for _, x in constructs.placed(body) if isinstance(x, Choice)
-        ]
+        items = [item for body in own for _, item in constructs.placed(body)]
         once = {h for h in graph[head] if graph.in_degree(h) == 1 and head not in below[h]}
-        for options in (own, *inner):
+        for options in (own, *(item.options for item in items if isinstance(item, Choice))):
             named = [once & {h for _, h in calls(body, (), None)} for body in options]
             found = found.union(*named) if sum(map(bool, named)) > 1 else found
     kinds = {head for head in found if not below[head] & found}
@@ -250,7 +248,7 @@ class Sketch:
         "`body` as a flow chart. A tail call to its `own` rule is an arrow back."
 
         def whole(item: Item, place: Place, then: Node) -> Node | None:
-            back = then is builder.end and ("end", own) in calls((item,), place, "end")
+            back = then is builder.end and ("end", own) in [*calls((item,), place, "end")]
             if back or not self.is_piece(item):
                 return None
             return Node("step", [(then, 1)], _piece(self, item, place))
@@ -273,15 +271,14 @@ def _piece(sketch: Sketch, item: Item, place: Place, notes: Sequence[str] = ()) 
         room = min(inner.room, 3 * math.sqrt(sum(lane.width * lane.height for lane in lanes)))
         return _framed(_packed(lanes, room), Box(kind, place=place, item=item), [title, *notes])
     text, colour, shade, badge = sketch.annotate(place, item) or Annotation()
-    box = Box("step", place=place, item=item, colour=colour, shade=shade)
+    kind = "reference" if item in sketch.apart else "phrase" if item in sketch.parts else "step"
+    box = Box(kind, place=place, item=item, colour=colour, shade=shade)
     name, notes = label(item, 200), [*notes, *[label(text, 60)] * bool(text)]
-    if isinstance(item, Nonterminal) and item not in sketch.apart:
+    if kind == "phrase":
         inside = replace(inner, frames=sketch.frames - 1).chart((item,), (), item)
-        piece = _framed(inside, box._replace(kind="phrase"), [name, *notes])
+        piece = _framed(inside, box, [name, *notes])
     else:
-        piece = diagrams.boxed(
-            box._replace(kind="reference") if item in sketch.apart else box, name, notes
-        )
+        piece = diagrams.boxed(box, name, notes)
     if badge:
         piece.add(diagrams.boxed(Box("badge"), label(badge)), complex(piece.width - 6, 0))
     return piece
@@ -314,7 +311,7 @@ def _ways(grammar: RuleSet, most: int) -> dict[Nonterminal, list[Way]]:
     return ways
 
 
-def _titled(sketch: Sketch, head: Nonterminal, rules: Sequence[Rule]) -> Diagram:
+def _titled(sketch: Sketch, head: Nonterminal, grammar: RuleSet) -> Diagram:
     "The diagram of one rule. If it is too wide, the frames inside it are given less room."
     charts: list[Diagram] = []
     for share in (1, 0.65, 0.4) if sketch.ways[head] else ():
@@ -322,15 +319,13 @@ def _titled(sketch: Sketch, head: Nonterminal, rules: Sequence[Rule]) -> Diagram
             charts.append(replace(sketch, room=share * sketch.room).chart((head,), (), head, True))
     chart = min(charts, key=lambda chart: chart.width, default=Diagram())
     page = Diagram(chart.width + 8).say(label(head, 80), diagrams.FONT).add(chart, 4 + 20j)
-    if rest := sum(rule.probability > 0 for rule in rules) - len(sketch.ways[head]):
+    if rest := sum(r.probability > 0 for r in grammar.alternatives[head]) - len(sketch.ways[head]):
         share = max(0, 1 - sum(p for *_, p in sketch.ways[head]))
         page.say(f"and {counted(rest, 'more rule')}, {percent(share)}")
     return page.add(Diagram(height=4), page.height * 1j)
 
 
-def _page(
-    drawn: dict[Nonterminal, Diagram], first: Item, closed: Set[Item], room: float
-) -> Diagram:
+def _page(drawn: dict[Any, Diagram], first: Item, closed: Set[Item], room: float) -> Diagram:
     "The diagram of `first` and of all that it names, but for those that are `closed`."
     heads = [head for head in drawn if head == first]
     for head in heads:
@@ -372,9 +367,7 @@ def layout(
         return note._replace(text=text, colour=note.colour or colours.get(item))
 
     sketch = Sketch(_ways(grammar, alternatives), apart, parts, noted, width - 8)
-    drawn = {
-        h: _titled(sketch, h, grammar.alternatives[h]) for h in heads[:nonterminals] if h in apart
-    }
+    drawn = {head: _titled(sketch, head, grammar) for head in heads[:nonterminals] if head in apart}
     page = _page(drawn, grammar.start, closed := kinds - opened, width)
     page.folded = {head: _page(drawn, head, closed, width) for head in drawn if head in closed}
     if hidden := limited * (len(grammar.nonterminals) - len(drawn)):
