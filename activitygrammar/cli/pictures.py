@@ -14,7 +14,7 @@ import click
 
 import activitygrammar as ag
 from ..base.errors import InputError
-from ..base.text import read_text
+from ..base.store import read_text
 from . import shared
 from .shared import INPUT, Input, Output, answer, command, seed_option
 

@@ -99,7 +99,7 @@ def load_as(path: Path, kind: Any, maker: str) -> Any:
 
 def is_stored(path: Path) -> bool:
     "Does `path` begin as every saved model does?"
-    from activitygrammar.base.text import open_bytes
+    from activitygrammar.base.store import open_bytes
 
     with open_bytes(path) as stream:
         return stream.read(4) == b"PK\x03\x04"
@@ -107,7 +107,7 @@ def is_stored(path: Path) -> bool:
 
 def model_or_grammar(path: Path) -> Any:
     "The activity model saved at `path`, or the grammar written there."
-    from activitygrammar.base.text import read_text
+    from activitygrammar.base.store import read_text
 
     if is_stored(path):
         return load_as(path, "Model", "learn")

@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['HEADING', 'TITLES', 'LONGEST_LABEL', 'BESIDE_THE_DATA', 'NOT_LABELS', 'RECORDINGS', 'FRAMES', 'in_runs', 'labels_in',
-           'array_in', 'frames_of', 'read_frames', 'write_frames', 'recording_files', 'read_recordings', 'read_mapping',
-           'table_detections', 'matrix_detections', 'read_detections']
+           'array_in', 'frames_of', 'read_frames', 'frames_table', 'write_frames', 'recording_files', 'read_recordings',
+           'read_mapping', 'table_detections', 'matrix_detections', 'read_detections']
 
 # %% ../../nbs/files/03_frames.ipynb #c663d975
 import io
@@ -19,8 +19,7 @@ import numpy as np
 import pandas as pd
 
 from ..base.errors import InputError
-from ..base.store import PathLike, as_path, atomic
-from ..base.text import open_bytes, read_text
+from ..base.store import PathLike, as_path, atomic, open_bytes, read_text
 from . import tables, times
 from .tables import CASE, RECORDING, File, Options, key, keys, recording_name
 from ..grammar.symbols import Symbols, as_symbols
@@ -87,6 +86,11 @@ def frames_of(file: File) -> Symbols:
 def read_frames(path: PathLike, encoding: str | None = None) -> Symbols:
     "A recording's label for each frame, from a label file, a prediction file or a NumPy array."
     return frames_of(File(as_path(path), Options(encoding=encoding)))
+
+
+def frames_table(file: File) -> tables.Table:
+    "The table of one recording's frames."
+    return tables.sequence_table(file, {recording_name(file.path): frames_of(file)}, collapse=True)
 
 
 def write_frames(path: PathLike, labels: Iterable[str], prediction: bool = False) -> None:

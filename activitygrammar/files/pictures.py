@@ -20,8 +20,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from ..base.errors import InputError
-from ..base.store import PathLike, atomic
-from ..base.text import read_text
+from ..base.store import PathLike, atomic, read_text
 from .tables import keys
 from activitygrammar.patchwork.images.pixels import (
     IMAGE_PIXELS,

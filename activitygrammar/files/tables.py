@@ -32,7 +32,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ..base.errors import InputError, Limit
-from ..base.text import FILE_BYTES, open_bytes, read_text
+from ..base.store import FILE_BYTES, open_bytes, read_text
 
 # %% ../../nbs/files/00_tables.ipynb #e5fadc26
 def key(name: str) -> str:
@@ -192,6 +192,11 @@ class Field:
     def text(self) -> Column:
         "Its cells as text."
         return as_text(self.cells)
+
+    @property
+    def filled(self) -> Column:
+        "Those that are not missing."
+        return self.text[~self.text.isin(MISSING)]
 
     @cached_property
     def sample(self) -> list[str]:
@@ -358,7 +363,7 @@ def regular_cells(body: str, sep: str, width: int) -> pd.DataFrame | None:
     with suppress(pa.ArrowInvalid, ValueError):
         cells = pyarrow.csv.read_csv(
             pa.BufferReader(body.encode()),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
             pyarrow.csv.ParseOptions(delimiter=sep, newlines_in_values=quoted),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         )

@@ -6,9 +6,9 @@
 __all__ = ['NUMBER', 'ZONE', 'HALF', 'CLOCK', 'DATE', 'YEAR', 'MONTH', 'DAY', 'HMS', 'PACKED', 'WITH_DATE', 'FILE_ORDER', 'TIME',
            'START', 'OTHER', 'END', 'DATE_NAMED', 'DATES', 'DOUBTFUL', 'STARTS', 'ENDS', 'TIMES', 'DAYS', 'FILLERS',
            'UNITS', 'HINTS', 'PARTS', 'STAMP', 'LENGTHS', 'PLANS', 'CLOCK_WORD', 'DATE_WORD', 'ABOUT_A_DAY', 'kind_of',
-           'fractional', 'clocks', 'offset_of', 'parsed', 'day_readings', 'duration', 'on_day', 'date_readings',
-           'number_readings', 'is_clock', 'formatted', 'readings', 'rank_of', 'whole_days', 'days_of', 'as_clock',
-           'Time', 'time_at', 'on_local_clock', 'rank_at', 'time_column']
+           'fractional', 'clocks', 'parsed', 'day_readings', 'duration', 'on_day', 'date_readings', 'number_readings',
+           'is_clock', 'formatted', 'readings', 'rank_of', 'whole_days', 'days_of', 'as_clock', 'Time', 'time_at',
+           'on_local_clock', 'rank_at', 'time_column']
 
 # %% ../../nbs/files/02_times.ipynb #15586ca0
 import re
@@ -28,7 +28,7 @@ from .tables import MISSING, TEXT, Column, Field, Options, Table, keys, option
 
 # %% ../../nbs/files/02_times.ipynb #0e84ef32
 NUMBER = r"[+-]?[\d.,]*\d(?:[eE][+-]?\d+)?"
-ZONE = r"(?: ?(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?))?"
+ZONE = r"(?: ?(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?(?P<zh>[+-]\d\d?)(?::?(?P<zm>\d\d))?))?"
 HALF = r"[AaPp]\.?[Mm]\.?"
 CLOCK = (
     r"(?P<h>\d+)(?::(?P<m>\d\d?)(?::(?P<s>\d\d?)(?:[:;](?P<frame>\d+))?)?)?(?P<part>[.,]\d+)?"
@@ -73,30 +73,23 @@ def fractional(cells: list[str]) -> bool:
 def clocks(written: Column, stopwatch: bool = True) -> pd.DataFrame:
     "Each clock's `seconds`, missing if it is no clock, and the `offset` of any zone."
     found = pc.extract_regex(pa.array(written, pa.string()), f"^{CLOCK}$").flatten()
-    *digits, half, zone = (pd.Series(pd.array(part, TEXT)).fillna("") for part in found)
-    numbers = (part.str.replace(",", ".").mask(part == "") for part in digits)
-    h, m, s, frame, part = (np.array(pa.array(n).cast(pa.float64()), float) for n in numbers)
+    parts = [pd.Series(pd.array(part, TEXT)).fillna("") for part in found]
+    (half, zone), digits = parts[5:7], (p.mask(p == "") for p in parts[:5] + parts[7:])
+    numbers = (pa.array(p.str.replace(",", ".")).cast(pa.float64()) for p in digits)
+    h, m, s, frame, part, zh, zm = (np.array(column, float) for column in numbers)
     pm = np.where(half == "", np.nan, 12 * half.str.match("[Pp]").to_numpy(bool))
     wrong = (m > 59) | (s > 59 + (m == 59)) | (h > 12 + pm)  # 59:60 is a leap second
     wrong |= np.isnan(m) & (np.isnan(pm) | (part >= 0))
     h, short = np.where(np.isnan(pm), h, h % 12 + pm), np.isnan(s) & np.isnan(pm)
-    m, s, frame = np.nan_to_num([m, s, frame])
+    m, s, frame, zh, zm = np.nan_to_num([m, s, frame, zh, zm])
     seconds = 3600 * h + 60 * m + s
     minutes = np.where(short, seconds / 60, seconds)
     mixed = not short.all() and (np.diff(minutes) < 0).sum() <= (np.diff(seconds) < 0).sum()
     if stopwatch and (mixed or (short & ((h > 23) | (part >= 0))).any()):
         seconds = minutes
     seconds += np.nan_to_num(part) + frame / max(24, frame.max() + 1)
-    offsets = tables.by_value(lambda zones: zones.map(offset_of).astype(float), zone)
+    offsets = np.where(zone == "", np.nan, 3600 * zh + np.copysign(60 * zm, zh))
     return pd.DataFrame({"seconds": np.where(wrong, np.nan, seconds), "offset": offsets})
-
-
-def offset_of(zone: str) -> float:
-    "The seconds by which `zone`, such as +01:00 or GMT-5, is ahead of UTC."
-    found = re.search(r"([+-])(\d\d?):?(\d\d)?$", zone)
-    if not found:
-        return 0 if zone else np.nan
-    return int(found[1] + "60") * (60 * int(found[2]) + int(found[3] or 0))
 
 # %% ../../nbs/files/02_times.ipynb #e94b02c4
 def parsed(written: Column, format: str) -> Column:

@@ -23,7 +23,7 @@ import pyarrow.compute as pc
 
 from ..base.arrays import Bools
 from ..base.errors import InputError, Limit
-from ..base.text import open_bytes
+from ..base.store import open_bytes
 from . import tables
 from .tables import TEXT, File, Table, key, keys, listed, option, words_of
 

@@ -20,8 +20,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 from ..base.errors import InputError, check_count
-from ..base.store import PathLike
-from ..base.text import read_text
+from ..base.store import PathLike, read_text
 from activitygrammar.grammar.constructs import (
     CONSTRUCTS,
     AnyOrder,

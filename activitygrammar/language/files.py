@@ -19,8 +19,7 @@ from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELDS, parse_id_value, parse_line
 
 from ..base.errors import InputError
-from ..base.store import PathLike
-from ..base.text import read_text
+from ..base.store import PathLike, read_text
 from ..grammar.symbols import Nonterminal, Token
 from ..grammar.trees import Tree, tree_of
 

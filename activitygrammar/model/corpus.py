@@ -49,7 +49,7 @@ def named_cases(cases: Any, reading: Mapping[str, Any] | None = None) -> dict[An
 
 listed_cases = named_cases
 
-# %% ../../nbs/model/00_corpus.ipynb #2d30fd06
+# %% ../../nbs/model/00_corpus.ipynb #f5d51b44
 ALPHABET = Limit(
     10_000,
     "different symbols",
@@ -57,6 +57,21 @@ ALPHABET = Limit(
     "(--activity on the command line), or merge the rare labels.",
 )
 SEQUENCE_LENGTH = Limit(2_000_000, "events", "Cut it into cases, by day or by pauses.")
+
+
+def _checked(tally: Counter[Symbols]) -> Counter[Symbols]:
+    if not any(tally):
+        raise InputError("There is nothing to learn from: the log has no events.")
+    SEQUENCE_LENGTH.check(max(map(len, tally)), "The longest case")
+    ALPHABET.check(len(set().union(*tally)), "The log")
+    return tally
+
+
+def _projected(tally: Iterable[tuple[Symbols, int]], kept: frozenset[str]) -> Counter[Symbols]:
+    shorter = Counter[Symbols]()
+    for variant, count in tally:
+        shorter[tuple(filter(kept.__contains__, variant))] += count
+    return shorter
 
 
 def _content_hash(sequence: Symbols) -> bytes:
@@ -71,7 +86,7 @@ class Census:
     occurrences: dict[str, int]
     cases: int
 
-
+# %% ../../nbs/model/00_corpus.ipynb #2d30fd06
 @dataclass(frozen=True)
 class Corpus:
     "The distinct sequences of a log, and how often each occurs."
@@ -82,13 +97,7 @@ class Corpus:
     @classmethod
     def of(cls, cases: Cases) -> Self:
         "The corpus of `cases`, checked."
-        tally = Counter(named_cases(cases).values())
-        if not any(tally):
-            raise InputError("There is nothing to learn from: the log has no events.")
-        SEQUENCE_LENGTH.check(max(map(len, tally)), "The longest case")
-        corpus = cls.counted(tally)
-        ALPHABET.check(len(corpus.alphabet), "The log")
-        return corpus
+        return cls.counted(_checked(Counter(named_cases(cases).values())))
 
     @classmethod
     def counted(cls, tally: Mapping[Symbols, int]) -> Self:
@@ -135,8 +144,5 @@ class Corpus:
 
     def only(self, symbols: Iterable[str]) -> Self:
         "The same cases with all but `symbols` left out."
-        kept = frozenset(symbols)
-        tally: Counter[Symbols] = Counter()
-        for variant, count in zip(self.variants, self.counts, strict=True):
-            tally[tuple(filter(kept.__contains__, variant))] += count
-        return self.counted(tally)
+        tally = zip(self.variants, self.counts, strict=True)
+        return self.counted(_projected(tally, frozenset(symbols)))

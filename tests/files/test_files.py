@@ -6,7 +6,7 @@ import pytest
 
 import activitygrammar as ag
 from activitygrammar.base.errors import Limit
-from activitygrammar.base.text import open_bytes
+from activitygrammar.base.store import open_bytes
 from activitygrammar.files.frames import read_mapping
 
 XES = """<?xml version="1.0" encoding="UTF-8"?>

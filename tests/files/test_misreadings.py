@@ -116,3 +116,102 @@ def test_what_is_no_path_is_refused_everywhere(path):
     ):
         with pytest.raises(ag.InputError, match="path"):
             use(path)
+
+
+def times_of(tmp_path, header, cells, **options):
+    """The times of three events, which the file lists out of order."""
+    rows = (f"1;{label};{cells[i]}\n" for i, label in [(1, "b"), (2, "c"), (0, "a")])
+    (tmp_path / "a.csv").write_text(f"case;activity;{header}\n" + "".join(rows))
+    events = ag.read_events(tmp_path / "a.csv", **options)
+    assert list(events["activity"]) == list("abc")
+    return list(events["time"])
+
+
+@pytest.mark.parametrize("hours", ["9 AM|12 PM|3 PM", "9am|12pm|3:00pm", "09 a.m.|12 p.m.|3 p.m."])
+def test_an_hour_with_no_minutes(tmp_path, hours):
+    hours, expected = hours.split("|"), [pd.Timestamp(2024, 3, 14, h) for h in (9, 12, 15)]
+    assert times_of(tmp_path, "time", hours) == [9 * 3600, 12 * 3600, 15 * 3600]
+    assert times_of(tmp_path, "date;time", [f"14/03/2024;{h}" for h in hours]) == expected
+    for form in ("2024-03-14 {}", "14.03.2024 {}", "Mar 14, 2024 {}", "{} 3/14/2024"):
+        for name in ("time", "Created"):
+            assert times_of(tmp_path, name, [*map(form.format, hours)]) == expected
+    with pytest.raises(ag.InputError, match="one order by 'hour'"):
+        times_of(tmp_path, "date;hour", [f"2024-03-14;{h}" for h in hours])
+
+
+@pytest.mark.parametrize("form", ["{}", "2024-03-14 {}"])
+@pytest.mark.parametrize("hour", ["13 PM", "3.30 PM"])
+def test_what_is_no_hour(tmp_path, form, hour):
+    with pytest.raises(ag.InputError, match=f"line 3.*{hour}"):
+        times_of(tmp_path, "time", [*map(form.format, ["9 AM", "1 PM", hour])])
+
+
+MOMENTS = pd.to_datetime(["2019-12-28 23:15:00", "2021-01-02 08:05:00", "2024-03-13 17:40:00"])
+
+
+@pytest.mark.parametrize("name", ["time", "date", "start"])
+@pytest.mark.parametrize("spelling", [str, int, float])
+@pytest.mark.parametrize("clock", ["", "%H%M", "%H%M%S"])
+def test_dates_in_digits_with_the_day_first(tmp_path, name, spelling, clock):
+    expected = list(MOMENTS if clock else MOMENTS.normalize())
+    assert (
+        times_of(tmp_path, name, [*map(spelling, MOMENTS.strftime("%d%m%Y" + clock))]) == expected
+    )
+    for order in ("%d%m%y", "%m%d%y"):
+        cells = MOMENTS.strftime(order + clock)
+        with pytest.raises(ag.InputError, match=r"may be a date.*time_format"):
+            times_of(tmp_path, name, [*map(spelling, cells)])
+        assert times_of(tmp_path, name, cells, time_format=order + clock) == expected
+
+
+@pytest.mark.parametrize("start", [10_000, 100_000, 1_710_400_000, 1_710_400_000_000])
+def test_frames_and_unix_times_are_not_taken_for_dates(start):
+    frame = pd.DataFrame({"case": 1, "activity": "a", "time": range(start, start + 3000, 7)})
+    assert list(ag.read_events(frame)["time"]) == list(frame["time"])
+
+
+@pytest.mark.parametrize(
+    ("form", "before"),
+    [("%H:%M:%S", ""), ("%X", ""), ("%d_%m_%Y %H:%M:%S", "14_03_2024 "), ("%x %X", "03/14/24 ")],
+)
+def test_a_minute_has_no_second_61_under_any_format(tmp_path, form, before):
+    def read(last):
+        cells = [before + clock for clock in ("09:00:00", "09:00:01", last)]
+        return times_of(tmp_path, "time", cells, time_format=form)
+
+    assert read("09:59:60") == read("10:00:00")  # a leap second
+    for clock in ("09:30:60", "09:30:61", "09:59:61"):
+        with pytest.raises(ag.InputError, match=f"line 3.*{clock}"):
+            read(clock)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["12 40 pour anna"],
+        ["12 40 pour anna", "41 77 pour anna"],
+        ["12 40 pour anna", "41 77 stir the pot bo"],
+    ],
+)
+def test_a_label_of_several_words_may_be_two_columns_unless_tabs_part_them(read, lines):
+    labels = tuple(line.split(" ", 2)[2] for line in lines)
+    with pytest.raises(ag.InputError, match=r"several columns.*format='intervals'"):
+        read("\n".join(lines), "v.txt")
+    assert read("\n".join(lines), "v.txt", format="intervals") == {"v": labels}
+    assert read("\n".join(line.replace(" ", "\t", 2) for line in lines), "v.txt") == {"v": labels}
+
+
+@pytest.mark.parametrize(
+    ("form", "options"),
+    [
+        ("%Y-%m-%dT%H:%M:%S%z", {}),
+        ("%d.%m.%Y %H:%M GMT%z", {}),
+        ("%d_%m_%Y %H.%M %z", {"time_format": "%d_%m_%Y %H.%M %z"}),
+    ],
+)
+@pytest.mark.parametrize("zone", ["-03:30", "-00:30", "+05:45"])
+def test_a_day_is_the_local_one_and_a_time_is_in_utc(tmp_path, form, options, zone):
+    moments = pd.to_datetime([f"2024-03-{t}{zone}" for t in ("13 00:10", "13 23:50", "14 00:10")])
+    assert times_of(tmp_path, "time", moments.strftime(form), **options) == list(moments)
+    days = ag.read_sequences(tmp_path / "a.csv", day=True, **options)
+    assert days == {"1/2024-03-13": ("a", "b"), "1/2024-03-14": ("c",)}
