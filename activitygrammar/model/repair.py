@@ -108,6 +108,8 @@ def _deviations(
         more: dict[str, Any] = {"index": len(so_far)}
         if kind == "stopped":
             more["remaining"] = steps
+        elif kind == "missing":
+            more["elsewhere"] = added[0] in events
         elif kind == "skipped":
             more |= {"steps": steps, "part": part}
         elif kind == "redone":

@@ -202,6 +202,18 @@ def test_steps_of_different_strands_are_not_a_part_that_is_redone():
     assert (extra.kind, extra.symbol) == ("inserted", "salt")
 
 
+def test_a_missing_step_that_the_case_has_elsewhere_is_said_to_be_so():
+    grammar = Grammar.from_text("S -> 'door' 'desk' 'door' 'car' 'home'")
+    [said] = explain(grammar, ["door", "desk", "car", "home"], ()).findings()
+    assert said == "'door' is missing before event 3, though the case has it elsewhere"
+
+
+def test_the_events_of_a_blind_alley_are_blamed_and_not_all_that_follow():
+    grammar = Grammar.from_text("S -> 'a' ('x'+ 'y' | 'b' 'c' 'd' 'e' 'f' 'g' 'h' 'i')")
+    found = explain(grammar, list("axxxbcdefghi"), ()).deviations
+    assert [(d.kind, d.position) for d in found] == [("inserted", at) for at in (1, 2, 3)]
+
+
 def test_no_reason_is_given_twice():
     grammar = Grammar.from_text("S -> 'a' 'b' ('x' 'c' & 'x' 'd') 'e' 'f'")
     twice = [Deviation("missing", 2, "x", ("x",))] * 2

@@ -126,7 +126,7 @@ def test_a_course_is_usual_only_if_half_the_cases_take_it():
 def test_it_says_what_goes_wrong():
     page = soup(report := ag.report(orders(), grammar=ORDERS))
     assert "not allow 3 cases" in said(report)[1]
-    assert "pay is missing where the map has it (3 cases)" in said(report)[1]
+    assert "pay is missing at a point where the map requires it (3 cases)" in said(report)[1]
     assert page.ol.li.text.startswith("Case ") and "Case Case" not in page.text
     assert "pay (missing)" in page.ol.li.text and "Where the time goes" not in page.text
 
