@@ -3,10 +3,8 @@
 import time
 from collections import Counter
 
-import numpy as np
-
 from activitygrammar import Grammar
-from activitygrammar.grammar.machine import machine_of
+from activitygrammar.grammar.machine import graph_of, machine_of
 from activitygrammar.grammar.refit import Lattices, run_em
 
 TEXT = """
@@ -31,14 +29,13 @@ def seconds(job):
 def main():
     grammar = Grammar.from_text(TEXT)
     tally = Counter(grammar.sample(700))
-    paths = Lattices(machine_of(grammar), tally)
-    notes = np.log([note.weight or 1.0 for note in machine_of(grammar).graph.notes])
+    paths = Lattices(graph := graph_of(grammar), tally)
     jobs = {
         "all the moves of 1,000 new states": lambda g: [*map(machine_of(g).moves, range(1000))],
         "`bits` of every case": lambda g: [*map(g.bits, tally)],
         "`parse` of every case": lambda g: [*map(g.parse, tally)],
         "`fit`, one round with its lattices": lambda g: run_em(g, tally, rounds=1),
-        "the expected counts of each later round": lambda _: paths.expect(notes),
+        "the expected counts of each later round": lambda _: paths.expect(graph),
     }
     print("| job | ms |\n|---|--:|")
     for name, job in jobs.items():

@@ -21,32 +21,10 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 from ..base.errors import InputError, check_count
 from ..base.store import PathLike, read_text
-from activitygrammar.grammar.constructs import (
-    CONSTRUCTS,
-    AnyOrder,
-    Body,
-    Choice,
-    Item,
-    Parallel,
-    Place,
-    Repeat,
-    mapped,
-    parts_of,
-    placed,
-)
-from .derivations import Use, best_paths, derivation, tokens_of
-from activitygrammar.grammar.machine import (
-    Crowded,
-    Machine,
-    check_strands,
-    forward,
-    is_finite,
-    machine_of,
-    needs_chart,
-    next_symbols,
-    total_weight,
-    weight_bits,
-)
+from . import constructs
+from . import machine as machines
+from .constructs import AnyOrder, Body, Choice, Item, Parallel, Place, Repeat
+from .derivations import Parses, Paths, Use
 from .notation import read_rules, write_rules
 from .refit import run_em
 from .rules import SAMPLE_STEPS, Rule, RuleSet, draws
@@ -66,7 +44,6 @@ from .trees import Parse, Tree, tree_of
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from activitygrammar.grammar.chart import Chart
     from activitygrammar.grammar.pictures.maps import Annotate
     from activitygrammar.grammar.pictures.parse_plots import ChartView
 
@@ -84,9 +61,9 @@ class Grammar(RuleSet):
         normalise: bool = False,
     ) -> None:
         super().__init__(rules, start, normalise=normalise)
-        items = (item for rule in self.rules for _, item in placed(rule.body))
+        items = (item for rule in self.rules for _, item in constructs.placed(rule.body))
         if not self.plain and any(isinstance(item, Parallel) for item in items):
-            check_strands(self)
+            machines.check_strands(machines.graph_of(self))
 
     comment: str = ""  # shown below the rules, and no part of them
 
@@ -115,13 +92,13 @@ class Grammar(RuleSet):
 
     def to_nltk(self) -> Any:
         "An `nltk.PCFG` that gives each sequence the same probability. It needs NLTK installed."
-        from activitygrammar.grammar.expansion import nltk_grammar
+        from activitygrammar.grammar.tables import nltk_grammar
 
         return nltk_grammar(self)
 
     def to_nltk_text(self) -> str:
         "The same as text for `nltk.PCFG.fromstring`."
-        from activitygrammar.grammar.expansion import nltk_text
+        from activitygrammar.grammar.tables import nltk_text
 
         return nltk_text(self)
 
@@ -160,10 +137,7 @@ class Grammar(RuleSet):
 
     def bits(self, sequence: Iterable[str]) -> float:
         "−log₂ of the probability of `sequence`, over all its parses; infinite if it has none."
-        symbols = as_symbols(sequence)
-        return _either(
-            self, symbols, lambda m: weight_bits(total_weight(m, symbols)), lambda c: c.bits
-        )
+        return _ask(self, sequence, lambda parses: parses.bits)
 
     def parse(self, sequence: Iterable[str]) -> Tree:
         "The most probable tree of `sequence`, or a `ParseError` that says where it goes wrong."
@@ -171,22 +145,11 @@ class Grammar(RuleSet):
 
     def parses(self, sequence: Iterable[str], k: int = 5) -> list[Parse]:
         "The `k` most probable parses, best first, each with its `tree` and `bits`."
-        check_count(k, "k", least=1)
-        symbols = as_symbols(sequence)
-
-        def walked(machine: Machine) -> list[Parse]:
-            roots = ((derivation(machine, path), w) for path, w in best_paths(machine, symbols))
-            trees = ((tree_of(tokens_of([root], symbols, self.jumps)), w) for root, w in roots)
-            return [Parse(tree, weight_bits(weight)) for tree, weight in islice(trees, k)]
-
-        return _either(self, symbols, walked, lambda chart: chart.parses(k))
+        return _ask(self, sequence, lambda parses: parses.parses(k))
 
     def predict_next(self, prefix: Iterable[str]) -> dict[str | Mark, float]:
         "The probability of each symbol that can follow `prefix`, or `END`, likeliest first."
-        seen = as_symbols(prefix)
-        return _either(
-            self, seen, lambda m: next_symbols(m, forward(m, seen)), lambda c: c.predict_next()
-        )
+        return _ask(self, prefix, Parses.predict_next)
 
     def common(self, n: int = 5) -> dict[Symbols, float]:
         "Up to `n` of the commonest sequences, each with its probability."
@@ -228,30 +191,26 @@ class Grammar(RuleSet):
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.rules,)
 
-# %% ../../nbs/grammar/05_grammar.ipynb #fc2d99d6
+# %% ../../nbs/grammar/05_grammar.ipynb #2a859f1e
 _T = TypeVar("_T")
 
 
-def _either(
-    grammar: Grammar, case: Symbols, walk: Callable[[Machine], _T], read: "Callable[[Chart], _T]"
+def _ask(
+    grammar: RuleSet, sequence: Iterable[str], question: Callable[[Parses], _T], walk: bool = False
 ) -> _T:
-    if not grammar.plain and not needs_chart(grammar):
-        with suppress(Crowded):
-            return walk(machine_of(grammar))
+    "The machine's answer, or else the chart's. Only if told to `walk` does a plain grammar try it."
+    symbols = as_symbols(sequence)
+    if (walk or not grammar.plain) and not machines.needs_chart(grammar):
+        with suppress(machines.Crowded):
+            return question(Paths(grammar, symbols))
     from activitygrammar.grammar.chart import Chart
 
-    return read(Chart.of(grammar, case))
+    return question(Chart.of(grammar, symbols))
 
 
-def derive(grammar: Grammar, sequence: Symbols) -> Use:
+def derive(grammar: RuleSet, sequence: Symbols) -> Use:
     "The likeliest derivation of `sequence`, or a `ParseError`."
-    if not needs_chart(grammar):
-        with suppress(Crowded):
-            path, _ = next(best_paths(machine := machine_of(grammar), sequence))
-            return derivation(machine, path)
-    from activitygrammar.grammar.chart import best_derivation
-
-    return best_derivation(grammar, sequence)
+    return _ask(grammar, sequence, Parses.derivation, walk=True)
 
 # %% ../../nbs/grammar/05_grammar.ipynb #c916bd8e
 _Way: TypeAlias = tuple[str | Mark, float, Any]
@@ -263,12 +222,19 @@ def _generator(n: int, seed: int) -> random.Random:
     return random.Random(int(seed))
 
 
+def _finite(grammar: RuleSet) -> machines.Machine | None:
+    "The grammar's machine, if it has one whose stacks have a greatest depth."
+    if machines.needs_chart(grammar) or (machine := machines.machine_of(grammar)).nests:
+        return None
+    return machine
+
+
 def _ways_on(grammar: Grammar, state: int | Symbols) -> list[_Way]:
     unknown = unknown_text(grammar.terminals)
     if isinstance(state, tuple):
         named = {unknown if s is UNKNOWN else s: p for s, p in grammar.predict_next(state).items()}
         return [(symbol, p, (*state, symbol)) for symbol, p in named.items()]
-    machine = machine_of(grammar)
+    machine = machines.machine_of(grammar)
     ways: list[_Way] = [
         (unknown if s is UNKNOWN else s, p, to) for s, p, to, _ in machine.moves(state)
     ]
@@ -277,8 +243,9 @@ def _ways_on(grammar: Grammar, state: int | Symbols) -> list[_Way]:
 
 def _continued(grammar: Grammar, prefix: Symbols, rng: random.Random) -> Iterator[Symbols]:
     weights: dict[Any, float] = {prefix: 0.0}
-    if is_finite(grammar):
-        weights = forward(machine_of(grammar), prefix)
+    grammar.predict_next(prefix)  # raises the error of a prefix that has no parse
+    if machine := _finite(grammar):
+        _, weights = machines.forward(machine, prefix)
     peak = max(weights.values())
     first: list[_Way] = [("", math.exp(w - peak), state) for state, w in weights.items()]
     while True:
@@ -292,7 +259,7 @@ def _continued(grammar: Grammar, prefix: Symbols, rng: random.Random) -> Iterato
 # %% ../../nbs/grammar/05_grammar.ipynb #29929f97
 def _likely(grammar: Grammar, n: int) -> list[Symbols]:
     "About `n` likely sequences."
-    machine = machine_of(grammar) if is_finite(grammar) else None
+    machine = _finite(grammar)
     beam: list[tuple[tuple[Symbols, Any], float]] = [(((), 0 if machine else ()), 1.0)]
     ended: dict[Symbols, float] = defaultdict(float)
     for _ in range(1000):
@@ -352,7 +319,9 @@ def _renamed(grammar: Grammar, names: Mapping[Any, Any]) -> list[Rule]:
     def renamed(_: Place, item: Item) -> Item:
         return new[item] if isinstance(item, Nonterminal) else item
 
-    return [Rule(new[r.head], mapped(r.body, renamed), r.probability) for r in grammar.rules]
+    return [
+        Rule(new[r.head], constructs.mapped(r.body, renamed), r.probability) for r in grammar.rules
+    ]
 
 # %% ../../nbs/grammar/05_grammar.ipynb #76be292e
 _KEYS = {Choice: "choice", Repeat: "repeat", Parallel: "parallel", AnyOrder: "any_order"}
@@ -364,9 +333,11 @@ def _json_of(grammar: Grammar) -> dict[str, Any]:
     code[UNKNOWN] = None
 
     def stored(item: Item) -> Any:
-        if not isinstance(item, CONSTRUCTS):
+        if not isinstance(item, constructs.CONSTRUCTS):
             return code.get(item, item)
-        value: dict[str, Any] = {_KEYS[type(item)]: [[*map(stored, p)] for p in parts_of(item)]}
+        value: dict[str, Any] = {
+            _KEYS[type(item)]: [[*map(stored, p)] for p in constructs.parts_of(item)]
+        }
         if isinstance(item, Choice):
             value["chances"] = list(item.chances)
         elif isinstance(item, Repeat):

@@ -17,34 +17,10 @@ from itertools import accumulate
 from typing import Any, TypeAlias
 
 from ..base.errors import InputError, Limit
-from activitygrammar.grammar.constructs import (
-    CONSTRUCTS,
-    TOLERANCE,
-    AnyOrder,
-    Block,
-    Body,
-    Choice,
-    Item,
-    Parallel,
-    Repeat,
-    as_body,
-    hazards,
-    is_weight,
-    parts_of,
-    speeds_of,
-    symbols_in,
-)
+from . import constructs, symbols
+from .constructs import AnyOrder, Block, Body, Choice, Item, Parallel, Repeat
 from .notation import write_alternative
-from activitygrammar.grammar.symbols import (
-    Nonterminal,
-    Symbols,
-    Token,
-    as_siblings,
-    leaves_of,
-    unknown_text,
-    woven,
-    write_symbol,
-)
+from .symbols import Nonterminal, Symbols, Token, as_siblings, woven
 
 # %% ../../nbs/grammar/04_rules.ipynb #8c146d88
 @dataclass(frozen=True)
@@ -58,14 +34,14 @@ class Rule:
     def __post_init__(self) -> None:
         if not isinstance(self.head, Nonterminal):
             raise InputError(f"The head of a rule must be a Nonterminal, not {self.head!r}.")
-        if not is_weight(self.probability):
+        if not constructs.is_weight(self.probability):
             raise InputError(f"A rule for {self.head} has the probability {self.probability!r}.")
-        object.__setattr__(self, "body", as_body(self.body, self.head))
+        object.__setattr__(self, "body", constructs.as_body(self.body, self.head))
         object.__setattr__(self, "probability", float(self.probability))
 
     def __repr__(self) -> str:
         alternative = write_alternative(self.body, f"[{self.probability:.6g}]", digits=6)
-        return f"{write_symbol(self.head)} -> {alternative}"
+        return f"{symbols.write_symbol(self.head)} -> {alternative}"
 
 
 Alternatives: TypeAlias = Mapping[Nonterminal, Sequence[Rule]]
@@ -90,34 +66,26 @@ def normalised(rules: Iterable[Rule]) -> list[Rule]:
     return scaled
 
 # %% ../../nbs/grammar/04_rules.ipynb #4768c129
-def _can_finish(body: Body, found: set[Nonterminal], empty: bool) -> bool:
-    for item in body:
-        if isinstance(item, Nonterminal):
-            can = item in found
-        elif isinstance(item, CONSTRUCTS):
-            parts = [_can_finish(part, found, empty) for part in parts_of(item)]
-            if isinstance(item, Choice):
-                can = any(part and p for part, p in zip(parts, item.chances, strict=True))
-            else:
-                can = all(parts) or (isinstance(item, Repeat) and item.least == 0)
-        else:
-            can = not empty
-        if not can:
-            return False
-    return True
+def _can_finish(item: Item, found: set[Nonterminal]) -> bool:
+    if isinstance(item, Nonterminal):
+        return item in found
+    parts = [all(_can_finish(x, found) for x in part) for part in constructs.parts_of(item)]
+    if isinstance(item, Choice):
+        return any(part and p for part, p in zip(parts, item.chances, strict=True))
+    return all(parts) or (isinstance(item, Repeat) and item.least == 0)
 
 
-def finishing(rules: Iterable[Rule], empty: bool = False) -> set[Nonterminal]:
-    "The nonterminals that derive some sequence or, if `empty`, the empty one."
+def finishing(rules: Iterable[Rule]) -> set[Nonterminal]:
+    "The nonterminals that derive some sequence."
     agenda = [rule for rule in rules if rule.probability > 0]
     users = defaultdict(list)
     for rule in agenda:
-        for symbol in symbols_in(rule.body):
+        for symbol in constructs.symbols_in(rule.body):
             users[symbol].append(rule)
     found: set[Nonterminal] = set()
     while agenda:
         rule = agenda.pop()
-        if rule.head not in found and _can_finish(rule.body, found, empty):
+        if rule.head not in found and all(_can_finish(item, found) for item in rule.body):
             found.add(rule.head)
             agenda += users[rule.head]
     return found
@@ -129,7 +97,7 @@ def check_rules(alternatives: Alternatives, start: Nonterminal) -> None:
         raise InputError(f"The start symbol {start} has no rules.")
     rules = [rule for group in alternatives.values() for rule in group]
     for rule in rules:
-        for symbol in symbols_in(rule.body):
+        for symbol in constructs.symbols_in(rule.body):
             if isinstance(symbol, Nonterminal) and symbol not in alternatives:
                 close = get_close_matches(symbol.name, map(str, alternatives), n=1)
                 guess = f" Did you mean {close[0]}?" if close else ""
@@ -139,7 +107,7 @@ def check_rules(alternatives: Alternatives, start: Nonterminal) -> None:
                 )
     for head, group in alternatives.items():
         total = sum(rule.probability for rule in group)
-        if abs(total - 1) > TOLERANCE:
+        if abs(total - 1) > constructs.TOLERANCE:
             raise InputError(
                 f"The probabilities of {head} sum to {total:.6g}, not 1. "
                 "Correct them, or pass normalise=True to scale them."
@@ -152,13 +120,24 @@ def check_rules(alternatives: Alternatives, start: Nonterminal) -> None:
             "Add an alternative that stops."
         )
 
-# %% ../../nbs/grammar/04_rules.ipynb #1175a42c
+# %% ../../nbs/grammar/04_rules.ipynb #151cd38f
 def _tails(body: Body) -> Iterator[Nonterminal]:
     for item in body[-1:]:
         if isinstance(item, Nonterminal):
             yield item
         elif isinstance(item, Choice) or (isinstance(item, Repeat) and item.optional):
-            yield from (tail for part in parts_of(item) for tail in _tails(part))
+            yield from (tail for part in constructs.parts_of(item) for tail in _tails(part))
+
+
+def _jumps(alternatives: Alternatives) -> set[tuple[Nonterminal, Nonterminal]]:
+    calls = {
+        head: {c for r in rules for c in _tails(r.body)} for head, rules in alternatives.items()
+    }
+    reach = {head: set(tails) for head, tails in calls.items()}
+    for via in reach:  # Warshall's algorithm
+        for reached in (reached for reached in reach.values() if via in reached):
+            reached |= reach[via]
+    return {(head, tail) for head in calls if head in reach[head] for tail in calls[head]}
 
 # %% ../../nbs/grammar/04_rules.ipynb #dd8ed746
 @dataclass(frozen=True, init=False, repr=False)
@@ -205,28 +184,25 @@ class RuleSet:
     @cached_property
     def terminals(self) -> Symbols:
         "The symbols that the grammar names, sorted."
-        symbols = (symbol for rule in self.rules for symbol in symbols_in(rule.body))
-        return tuple(sorted({symbol for symbol in symbols if isinstance(symbol, str)}))
+        named = {symbol for rule in self.rules for symbol in constructs.symbols_in(rule.body)}
+        return tuple(sorted(symbol for symbol in named if isinstance(symbol, str)))
 
     @cached_property
     def size(self) -> int:
         "The number of terminals and nonterminals on the right-hand sides, as printed."
-        return sum(len(symbols_in(rule.body)) for rule in self.rules)
+        return sum(len(constructs.symbols_in(rule.body)) for rule in self.rules)
 
     @cached_property
     def plain(self) -> bool:
         "Whether the rules hold only symbols, and no constructs."
-        return not any(isinstance(item, CONSTRUCTS) for rule in self.rules for item in rule.body)
+        return not any(
+            isinstance(item, constructs.CONSTRUCTS) for rule in self.rules for item in rule.body
+        )
 
     @cached_property
     def jumps(self) -> set[tuple[Nonterminal, Nonterminal]]:
         "The pairs of a phrase that can come round again by tail calls, and one that it can end in."
-        calls = {h: {c for r in rs for c in _tails(r.body)} for h, rs in self.alternatives.items()}
-        reach = {head: set(tails) for head, tails in calls.items()}
-        for via in reach:  # Warshall's algorithm
-            for reached in (reached for reached in reach.values() if via in reached):
-                reached |= reach[via]
-        return {(head, tail) for head in calls if head in reach[head] for tail in calls[head]}
+        return _jumps(self.alternatives)
 
 # %% ../../nbs/grammar/04_rules.ipynb #f5b4c9f7
 SAMPLE_STEPS = Limit(
@@ -237,7 +213,7 @@ SAMPLE_STEPS = Limit(
 
 
 def _count(repeat: Repeat, rng: random.Random) -> int:
-    again, count = hazards(repeat), 0
+    again, count = constructs.hazards(repeat), 0
     while count != repeat.most and rng.random() < again[min(count, len(again) - 1)]:
         count += 1
         SAMPLE_STEPS.check(count * max(len(repeat.body), 1), "A sample")
@@ -246,7 +222,7 @@ def _count(repeat: Repeat, rng: random.Random) -> int:
 
 def _turns(block: Block, lengths: list[int], rng: random.Random) -> list[int]:
     "Whose turn it is each time, if the parts of `block` want so many turns."
-    turns, speeds = [], speeds_of(block)
+    turns, speeds = [], constructs.speeds_of(block)
     while running := [part for part, left in enumerate(lengths) if left]:
         shares = [speeds[part] for part in running]
         turns.append(rng.choices(running, shares)[0] if block.speeds else rng.choice(running))
@@ -256,7 +232,7 @@ def _turns(block: Block, lengths: list[int], rng: random.Random) -> list[int]:
 # %% ../../nbs/grammar/04_rules.ipynb #21710180
 def draws(grammar: RuleSet, rng: random.Random) -> Iterator[list[Token]]:
     "The tokens of one random tree after another."
-    unknown, jumps = unknown_text(grammar.terminals), () if grammar.plain else grammar.jumps
+    unknown, jumps = symbols.unknown_text(grammar.terminals), () if grammar.plain else grammar.jumps
     options = {
         head: (rules, list(accumulate(rule.probability for rule in rules)))
         for head, rules in grammar.alternatives.items()
@@ -284,7 +260,9 @@ def draws(grammar: RuleSet, rng: random.Random) -> Iterator[list[Token]]:
                 stack += [x for part in order for x in item.parts[part][::-1]]
             elif isinstance(item, Parallel):
                 strands = [as_siblings(draw(part), jumps, root=-1) for part in item.parts]
-                tokens += woven(strands, _turns(item, [len(leaves_of(s)) for s in strands], rng))
+                tokens += woven(
+                    strands, _turns(item, [len(symbols.leaves_of(s)) for s in strands], rng)
+                )
             else:
                 tokens.append(unknown)
             SAMPLE_STEPS.check(len(tokens) + len(stack), "A sample")

@@ -307,7 +307,7 @@ def _search(case: Case) -> list[Run]:
         case.known.clear()
         SEARCH.check(term.cache_info().misses - made, "The case")
 
-# %% ../../nbs/model/05_alignment.ipynb #442c6ce2
+# %% ../../nbs/model/05_alignment.ipynb #9175c31a
 class Account(NamedTuple):
     "Some `edits`, their `price`, and the `bits` of the repaired case with that price."
 

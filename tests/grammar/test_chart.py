@@ -17,7 +17,8 @@ from activitygrammar import END, UNKNOWN, Grammar, InputError, Nonterminal, Rule
 from activitygrammar.base.errors import Limit
 from activitygrammar.grammar import chart as charts
 from activitygrammar.grammar import inside
-from activitygrammar.grammar.chart import Chart, ParseError
+from activitygrammar.grammar.chart import Chart
+from activitygrammar.grammar.trees import ParseError
 
 
 def spans(n):
@@ -158,7 +159,7 @@ def test_weights_sum_over_readings(grammar, pairs):
     chart = Chart.weighted(grammar, words, weights)
     assert 2**-chart.bits == pytest.approx(expected, rel=1e-7, abs=0)
     if expected:
-        assert list(charts.best_parses(chart)[0].tree.leaves()) == words
+        assert list(chart.parses()[0].tree.leaves()) == words
 
 
 def test_agrees_with_nltk():

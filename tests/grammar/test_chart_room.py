@@ -16,7 +16,7 @@ def test_the_room_stays_near_the_limit(monkeypatch, first_room):
     fill, rooms, most = inside._fill, [], 50_000
 
     def watched(*arguments):
-        rooms.append(sum(arguments[-1][-3:]))
+        rooms.append(sum(map(len, arguments[0][2:5])))
         return fill(*arguments)
 
     monkeypatch.setattr(inside, "_fill", watched)

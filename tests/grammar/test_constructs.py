@@ -23,15 +23,9 @@ from activitygrammar.grammar.constructs import (
     placed,
     speeds_of,
 )
-from activitygrammar.grammar.derivations import best_paths, derivation, lattice
+from activitygrammar.grammar.derivations import Paths, lattice, replay
 from activitygrammar.grammar.grammar import derive
-from activitygrammar.grammar.machine import (
-    forward,
-    is_finite,
-    machine_of,
-    needs_chart,
-    total_weight,
-)
+from activitygrammar.grammar.machine import forward, machine_of, needs_chart
 from activitygrammar.grammar.notation import write_chances
 
 SHORT = [s for n in range(LONGEST + 1) for s in product("abcz", repeat=n)]
@@ -41,6 +35,10 @@ def language(grammar):
     """The probability of each short sequence. If no rule names a letter, it is as unknown as z."""
     known = languages(grammar)[grammar.start]
     return {s: known.get(tuple(x if x in grammar.terminals else "z" for x in s), 0) for s in SHORT}
+
+
+def is_finite(grammar):
+    return not needs_chart(grammar) and not machine_of(grammar).nests
 
 
 def exactly(probability):
@@ -203,7 +201,7 @@ def test_the_machine_and_the_chart_agree_with_the_definitions(seed):
     if not needs_chart(grammar):
         machine = machine_of(grammar)
         for sequence in SHORT:
-            assert math.exp(total_weight(machine, sequence)) == exactly(truth[sequence])
+            assert 2 ** -Paths(grammar, sequence).bits == exactly(truth[sequence])
         for state in range(min(40, len(machine.states))):
             total = machine.ending(state) + sum(m.probability for m in machine.moves(state))
             assert total == pytest.approx(1)
@@ -249,11 +247,11 @@ def test_a_derivation_accounts_for_its_path():
         A -> 'a' 'b'?{40%} [0.8] | 'c' A [0.2]
         B -> 'c'? & 'b'?
     """)
-    machine = machine_of(grammar)
+    graph = machine_of(grammar).graph
     items = dict(x for i, rule in enumerate(grammar.rules) for x in placed(rule.body, (i,)))
     for sequence in grammar.sample(25):
-        for path, weight in islice(best_paths(machine, sequence), 5):
-            root = derivation(machine, path)
+        for trace, weight in islice(Paths(grammar, sequence).traces(), 5):
+            root = replay(graph, trace, grammar.start)
             assert [(e.position, items[e.place]) for e in root.events()] == [*enumerate(sequence)]
             assert math.prod(probability_of(grammar, u) for u in root.walk()) == exactly(
                 math.exp(weight)
@@ -285,8 +283,7 @@ def test_left_recursion_around_strands_and_orders():
 def test_the_machine_follows_plain_recursion():
     nested = Grammar.from_text("S -> 'a' S 'b' [0.5] | [0.5]")
     assert not needs_chart(nested) and not is_finite(nested)
-    weight = total_weight(machine_of(nested), "a" * 3000 + "b" * 3000)
-    assert weight == pytest.approx(3001 * math.log(0.5))
+    assert Paths(nested, tuple("a" * 3000 + "b" * 3000)).bits == pytest.approx(3001)
     looping = Grammar.from_text("S -> 'a'? 'b' S [0.5] | [0.5]")
     assert len(looping.parse(["b"] * 5000).leaves()) == 5000
     assert is_finite(looping) and len(machine_of(looping).states) <= 3
@@ -297,8 +294,8 @@ def test_the_machine_follows_plain_recursion():
 @pytest.mark.parametrize("sign", ["&", "~"])
 def test_optional_parts_are_decided_late(sign):
     grammar = Grammar.from_text("S -> " + f" {sign} ".join(f"'{i}'?" for i in range(30)))
-    machine, sequence = machine_of(grammar), [str(i) for i in range(0, 30, 2)]
-    assert all(len(forward(machine, sequence[:n])) <= 30 for n in range(15))
+    machine, sequence = machine_of(grammar), tuple(str(i) for i in range(0, 30, 2))
+    assert all(len(forward(machine, sequence[:n])[1]) <= 30 for n in range(15))
     assert grammar.bits(sequence) == pytest.approx(30 + math.log2(math.factorial(15)))
 
 

@@ -11,8 +11,8 @@ from grammar.enumerator import random_grammar
 
 from activitygrammar import Grammar, InputError, Rule
 from activitygrammar.grammar import refit as module
-from activitygrammar.grammar.inside import InsideOutside
-from activitygrammar.grammar.refit import run_em
+from activitygrammar.grammar.machine import graph_of
+from activitygrammar.grammar.refit import expect_by_chart, run_em
 from activitygrammar.paper.noise import SHORT_MEAL
 
 
@@ -54,10 +54,9 @@ def test_a_count_is_the_slope_of_the_log_likelihood():
         A -> S S [0.1] | 'a' [0.3] | 'a' [0.1] | 'b' A [0.3] | [0.2] | 'c' [0]
     """)
     tally = {(): 2, ("a", "b"): 1, ("b", "a", "a", "b"): 3}
-    weights = np.log([rule.probability or 1 for rule in grammar.rules])
-    _, counts = InsideOutside(grammar, list(tally)).expect(
-        weights, np.array([*tally.values()], float)
-    )
+    graph = graph_of(grammar)
+    notes = [note for head in grammar.nonterminals for note in graph.symbols[head].notes]
+    counts = expect_by_chart(graph, tally).counts[notes]
     for i, rule in enumerate(grammar.rules):
         rules = list(grammar.rules)
         rules[i] = Rule(rule.head, rule.body, rule.probability * math.exp(1e-6))
