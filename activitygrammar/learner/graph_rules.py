@@ -193,6 +193,9 @@ def graph_draft(
     piece: Piece, prices: Prices, fresh: Callable[[], str], bound: float = math.inf
 ) -> Draft:
     "`piece` described as a graph, unless that cannot score under `bound`."
+    if len(piece.symbols) == 1 and not prices.noisy:
+        order = piece.lengths.argsort()
+        return Draft(*counted((piece.symbols,), piece.weights[order], piece.lengths[order], prices))
     graph, symbols, bits = true_graph(piece, prices)
     ways, size = shared_forks(graph.edges, prices), len(graph.edges)
     kept, arcs = worth_printing(ways, prices), Automaton()

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from .logs import Piece, table
-from .score import Prices, count_scores, xlogx
+from .score import Prices, count_score, xlogx
 
 # %% ../../nbs/learner/03_graphs.ipynb #e381f21b
 class Runs(NamedTuple):
@@ -59,7 +59,7 @@ class StepGraph(NamedTuple):
 
     def score(self, prices: Prices) -> float:
         "About the score that the graph will have when it is written."
-        counts = count_scores(self.often[1:], self.counts, prices).min(axis=0).sum()
+        counts = count_score(self.often[1:], self.counts, prices).sum()
         edges = xlogx(self.edges.sum(axis=1)).sum() + edge_score(self.edges, prices).sum()
         return round(float(edges + counts - prices.symbol), 6)
 
@@ -102,9 +102,8 @@ def merge_gains(graph: StepGraph, prices: Prices) -> Floats:
     n, often = graph.edges.sum(axis=1), graph.often
     change = pooling(np.hstack([graph.edges, graph.edges.T]), u, v, prices)[0]
     change = change + xlogx(n[u] + n[v]) - xlogx(n[u]) - xlogx(n[v])
-    if len(graph.counts) > 1:
-        own = count_scores(np.vstack([often, often[u] + often[v]]), graph.counts, prices).min(0)
-        change += own[len(n) :] - own[u] - own[v]
+    own = count_score(np.vstack([often, often[u] + often[v]]), graph.counts, prices)
+    change += own[len(n) :] - own[u] - own[v]
     gains = np.zeros(graph.edges.shape)
     gains[u, v] = gains[v, u] = -change.round(6)
     return gains
@@ -140,13 +139,15 @@ def step_graph(piece: Piece, prices: Prices) -> StepGraph:
     "The graph of copies with the best score that splitting and merging find."
     runs = Runs.of(piece)
     copy, best, failures = runs.symbol, StepGraph.of(runs), 0
+    score, stage = best.score(prices), newest(runs.symbol)
     for turn in range(MOST_ROUNDS if len(piece.symbols) > 1 else 0):
-        before = [np.roll(copy, back) for back in (1, 2, 3)]
-        contexts = [newest(runs.symbol), before[0]] if turn % 2 else [runs.count, *before]
-        new = merged(runs, split(runs, copy, contexts, prices), prices)
-        gain = best.score(prices) - (graph := StepGraph.of(runs, new)).score(prices)
-        if gain > 0:
-            copy, best = new, graph
+        before = [np.concatenate([copy[-back:], copy[:-back]]) for back in (1, 2, 3)]
+        contexts = [stage, before[0]] if turn % 2 else [runs.count, *before]
+        new, gain = split(runs, copy, contexts, prices), 0.0
+        if new.max() > copy.max():
+            graph = StepGraph.of(runs, new := merged(runs, new, prices))
+            if (gain := round(score - graph.score(prices), 6)) > 0:
+                copy, best, score = new, graph, score - gain
         if (failures := 0 if gain > prices.symbol else failures + 1) == 2:
             break
     return best

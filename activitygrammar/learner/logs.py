@@ -175,7 +175,13 @@ class Piece:
         self.weights = np.fromiter(self.cases.values(), float)
         self.lengths = np.fromiter(map(len, self.cases), int)
         self.total, self.size = float(self.weights.sum()), float(self.weights @ self.lengths)
-        self.key = (self.text, self.weights.tobytes())
+        self._key = self.text, self.weights.tobytes()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Piece) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
 
     @cached_property
     def events(self) -> Ints:
@@ -186,6 +192,11 @@ class Piece:
     def case(self) -> Ints:
         "The number of each event's case."
         return np.repeat(np.arange(len(self.cases)), self.lengths + 1)
+
+    @cached_property
+    def starts(self) -> Ints:
+        "Where each case begins in `events`."
+        return np.asarray(np.cumsum(self.lengths + 1) - self.lengths - 1)
 
     @cached_property
     def bags(self) -> Floats:

@@ -46,7 +46,7 @@ class Readings:
             search, finer = self.search, (level > USUAL) - (level < USUAL)
             nearer = self.reading(level - finer) if finer else None
             prices = search.usual._replace(symbol=search.usual.symbol * DEARER[level])
-            with one_thread():
+            with one_thread(scipy=False):
                 draft = search.best(self.piece, prices)
                 price = prices.symbol / self.piece.total
                 grammar = grammar_of(draft, self.log.alphabet, price, search.fresh)

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Rules', 'FIRST_NAME', 'NO_DRAFT', 'Prices', 'printed', 'Draft', 'joined', 'rules_of', 'xlogx', 'choosing', 'one_of',
-           'count_scores', 'counted']
+           'count_scores', 'count_score', 'counted']
 
 # %% ../../nbs/learner/02_score.ipynb #68b65d90
 import math
@@ -142,8 +142,18 @@ def count_scores(often: Floats, counts: Ints, prices: Prices) -> Floats:
     )
 
 
+def count_score(often: Floats, counts: Ints, prices: Prices) -> Floats:
+    "The score of the best way for each thing. One that always comes once costs nothing."
+    scores = np.zeros(len(often))
+    if (repeats := often @ (counts > 1) > 0).any():
+        scores[repeats] = count_scores(often[repeats], counts, prices).min(axis=0)
+    return scores
+
+
 def counted(body: Body, often: Floats, counts: Ints, prices: Prices) -> tuple[Body, float]:
     "`body` with the best way to say its counts, and their bits."
+    if not often @ (counts > 1):
+        return body, 0.0
     scores = count_scores(often[None], counts, prices)[:, 0]
     mean, usual = float(often @ counts / often.sum()), int(counts[often.argmax()])
     spread, way = math.sqrt(often @ (counts - mean) ** 2 / often.sum()), int(scores.argmin())

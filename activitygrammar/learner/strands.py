@@ -10,7 +10,7 @@ __all__ = ['NO_TREE', 'RARE_ANSWER', 'SWITCH', 'SPEEDS', 'Tree', 'fork', 'as_set
 import math
 from collections.abc import Iterable, Sequence
 from itertools import permutations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,10 @@ class Tree(NamedTuple):
     def nodes(self) -> list["Tree"]:
         "This tree and all inside it."
         return [self, *(node for half in self.halves for node in half.nodes())]
+
+    def __contains__(self, twig: Any) -> bool:
+        inside = (half for half in self.halves if half.symbols & twig.symbols)
+        return any(half == twig or twig in half for half in inside)
 
     def without(self, symbols: int) -> "Tree":
         "The tree of the other symbols."
@@ -113,14 +117,17 @@ def tree_bits(tree: Tree, meetings: Meetings) -> float:
     return sum(meetings.bits(a.symbols, b.symbols) for a, b in forks)
 
 
-def grafted(tree: Tree, twig: Tree, meetings: Meetings) -> tuple[float, Tree]:
-    "The least that `twig` can add to the bits of `tree`, and the tree in which it does."
+def grafted(
+    tree: Tree, twig: Tree, meetings: Meetings, bound: float = math.inf
+) -> tuple[float, Tree]:
+    "The least that `twig` adds to the bits of `tree`, and where. Nothing over `bound` is of use."
     least, halves, bits = meetings.bits(tree.symbols, twig.symbols), (tree, twig), meetings.bits
     for half, other in zip(tree.halves, tree.halves[::-1], strict=True):
-        added, larger = grafted(half, twig, meetings)
-        added += bits(larger.symbols, other.symbols) - bits(half.symbols, other.symbols)
-        if added < least - 1e-9:
-            least, halves = added, (larger, other)
+        here = bits(half.symbols | twig.symbols, other.symbols) - bits(half.symbols, other.symbols)
+        if here < (bound := min(bound, least)):
+            deeper, larger = grafted(half, twig, meetings, bound - here)
+            if here + deeper < least - 1e-9:
+                least, halves = here + deeper, (larger, other)
     return least, fork(*halves)
 
 
@@ -138,7 +145,7 @@ def regrafted(tree: Tree, meetings: Meetings) -> Tree:
     before = math.inf
     while before - meetings.price > (before := tree_bits(tree, meetings)):
         for twig in tree.nodes()[1:]:
-            if twig in tree.nodes()[1:]:
+            if twig in tree:
                 tree = grafted(tree.without(twig.symbols), twig, meetings)[1]
     return tree
 
