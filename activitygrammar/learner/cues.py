@@ -4,13 +4,14 @@
 
 # %% auto #0
 __all__ = ['DEPTH', 'FADING', 'MOST_COUNTED', 'OFTEN', 'MOST_STATES', 'QUARTER_BIT', 'pasts_of', 'Contexts', 'owners',
-           'discounted', 'Tally', 'memory_along', 'stages_of', 'shared_cues', 'Tables', 'GrammarReader', 'Guide']
+           'discounted', 'Tally', 'memory_along', 'stages_of', 'shared_cues', 'table_counts', 'Tables', 'GrammarReader',
+           'Guide']
 
 # %% ../../nbs/learner/12_cues.ipynb #97be0284
 import math
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
@@ -18,7 +19,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..base import kernel
+from ..base import deferred
 from ..base.arrays import Floats, Ints
 from ..grammar.grammar import Grammar
 from ..grammar.machine import advance, machine_of, needs_chart, next_symbols
@@ -33,9 +34,9 @@ def pasts_of(stream: Ints) -> Ints:
     return sliding_window_view(np.append(np.zeros(DEPTH, int), stream), DEPTH)[1:-1, ::-1]
 
 # %% ../../nbs/learner/12_cues.ipynb #d07f1204
-@kernel
+@partial(deferred, plain=True)
 def _forecast(
-    tree: tuple[Ints, Ints, Ints, Ints, Floats], pasts: Ints, events: Ints, out: Floats, own: Floats
+    tree: tuple[Ints, Ints, Ints, Ints, Floats], pasts: Ints, events: Ints, own: Floats, out: Floats
 ) -> None:
     first_child, label, first_cell, symbol, share = tree
     classes, blank = out.shape[2], own[-1]
@@ -92,7 +93,7 @@ class Contexts:
         out[:, 0] = np.bincount(np.arange(self.size).clip(max=classes - 1)) / self.size
         own = np.full(len(events) + 1, 1 / self.size)
         tree = self.first_child, self.label, self.first_cell, self.symbol, self.share
-        _forecast(tree, pasts.copy(), events.copy(), out, own)
+        _forecast(tree, pasts.copy(), events.copy(), own, out)
         return out[:, 1:].transpose(1, 2, 0), own[:-1]
 
 
@@ -150,7 +151,7 @@ class Tally:
 FADING, MOST_COUNTED, OFTEN = 0.7, 50, 10
 
 
-@kernel
+@partial(deferred, plain=True)
 def _remember(events: Ints, memory: Floats) -> None:
     for y in range(memory.shape[1]):
         recent, count = memory[0, y, 0], memory[1, y, 0]
@@ -192,6 +193,16 @@ def _cells(counts: Floats) -> Ints:
     return np.asarray(counts.clip(max=OFTEN) + (OFTEN + 1) * rows, int)
 
 
+def table_counts(memory: Floats, expected: Floats, events: Ints, weights: Floats) -> Floats:
+    "The sums that the tables need, side by side, given what was `expected` before each event."
+    (recent, counts), came = memory, np.zeros_like(expected)
+    came[events, np.arange(len(events))], done = weights, counts.clip(max=1)
+    first, cells, size = came * (1 - done), _cells(counts).ravel(), len(came) * (OFTEN + 1)
+    seen, due = (np.bincount(cells, a.ravel(), size) for a in (came, expected * weights))
+    sums = done @ first.T, recent @ came.T, seen, due, first.sum(axis=1, dtype=float)
+    return np.hstack([part.reshape(len(came), -1) for part in sums])
+
+
 class Tables(NamedTuple):
     "The surprise if `y` comes with no `x` `before` it; how `near` they are; `y`'s log `hazard`."
 
@@ -205,19 +216,14 @@ class Tables(NamedTuple):
         return cls(*(np.zeros((classes, n), np.float32) for n in (classes, classes, OFTEN + 1)))
 
     @classmethod
-    def of(cls, memory: Floats, expected: Floats, events: Ints, weights: Floats) -> Self:
-        "The tables for weighted `events`, given the `memory` and what was `expected` before each."
-        (recent, counts), came = memory, np.zeros_like(expected)
-        came[events, np.arange(len(events))], done = weights, counts.clip(max=1)
-        first = came * (1 - done)
-        before = -np.log1p(-done @ first.T / (first.sum(axis=1, dtype=float) * 1.0001 + 2))
-        pairs = recent @ came.T
-        pairs = pairs + pairs.T
+    def of(cls, sums: Floats) -> Self:
+        "The tables for these `table_counts`."
+        widths = np.cumsum([len(sums), len(sums), OFTEN + 1, OFTEN + 1])
+        done, pairs, seen, due, firsts = np.hsplit(sums.clip(0), widths)
+        before, pairs = -np.log1p(-done / (firsts.T * 1.0001 + 2)), pairs + pairs.T
         by_chance = np.outer(pairs.sum(axis=0), pairs.sum(axis=0)) / max(pairs.sum(), 1)
-        cells, size = _cells(counts).ravel(), len(came) * (OFTEN + 1)
-        seen, due = (np.bincount(cells, a.ravel(), size) + 1 for a in (came, expected * weights))
-        near, hazard = np.log((pairs + 1) / (by_chance + 1)), np.log(seen / due)
-        return cls(*(a.reshape(len(came), -1).astype(np.float32) for a in (before, near, hazard)))
+        near, hazard = np.log((pairs + 1) / (by_chance + 1)), np.log((seen + 1) / (due + 1))
+        return cls(*(table.astype(np.float32) for table in (before, near, hazard)))
 
     def cues(self, counts: Floats, last: Ints) -> tuple[Floats, ...]:
         "How ready each new step is; how near the `last` is any step, or a new one; its hazard."

@@ -17,10 +17,9 @@ from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
-from joblib import parallel_config
 from numpy.typing import ArrayLike
 
-from ..base import kernel
+from ..base import deferred
 from ..base.arrays import Bools, Floats, Ints
 from .logs import Log
 from ..model.corpus import Census, Corpus
@@ -30,7 +29,7 @@ from ..model.search import Search, Subset, affordable, pins, search
 OPENING, AFTER_STEP, AFTER_ONE, AFTER_MORE = range(4)
 
 
-@kernel
+@deferred
 def _split(
     tokens: Ints, offsets: Ints, weights: Ints, sides: Ints, width: int, grams: Ints, gaps: Ints
 ) -> int:
@@ -61,7 +60,7 @@ def split(corpus: Corpus, steps: Subset, hidden: Subset = frozenset()) -> tuple[
 DISCOUNT = 0.5
 
 
-@kernel
+@deferred
 def _tally(keys: Ints, counts: Ints, slots: Ints, found: Ints) -> int:
     size, mask = 0, len(slots) - 1
     for i in range(len(keys)):
@@ -264,6 +263,8 @@ def _total(terms: Callable[[Subset], list[float]], pool: Subset, subset: Subset)
 def _search(
     scorer: ChannelScorer, beside: Mapping[str, float], noise: Subset, keep: Subset, share: int = 1
 ) -> Search:
+    from joblib import parallel_config
+
     corpus, pool = scorer.corpus, scorer.pool - noise - keep
     units = tuple(sorted(set(corpus.alphabet).difference(sorted(pool)[1:])))
     bits = partial(_total, partial(scorer._terms, beside), pool)
