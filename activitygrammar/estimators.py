@@ -26,6 +26,7 @@ from .base.errors import InputError
 from .grammar.grammar import Grammar
 from .grammar.symbols import Symbols, as_symbol_set
 from .model.corpus import Cases
+from .uses.classifier import class_chances
 
 # %% ../nbs/api/06_estimators.ipynb #4227fdeb
 def _sequences(X: Any) -> list[Symbols]:
@@ -43,8 +44,18 @@ def _seed(seed: Any) -> Any:
     return check_random_state(seed).randint(2**31 - 1) if random else seed
 
 
+def _table(steps: list[Symbols], kind: str, X: Any) -> Any:
+    table = import_module(kind).DataFrame({"steps": steps})
+    if kind == "pandas" and isinstance(X, Mapping | pd.Series | pd.DataFrame):
+        table.index = list(X) if isinstance(X, Mapping) else X.index
+    return table
+
+
 class _OfSequences(BaseEstimator):  # type: ignore[misc]
     "What the two estimators share."
+
+    def __init__(self, noise: Iterable[str] = (), keep: Iterable[str] = (), seed: int = 0) -> None:
+        self.noise, self.keep, self.seed = noise, keep, seed
 
     def _settings(self, cases: list[Symbols]) -> dict[str, Any]:
         present = set[str]().union(*cases)
@@ -63,9 +74,6 @@ class _OfSequences(BaseEstimator):  # type: ignore[misc]
 class GrammarClassifier(ClassifierMixin, _OfSequences):  # type: ignore[misc]
     "A grammar for each class, as a scikit-learn classifier of sequences."
 
-    def __init__(self, noise: Iterable[str] = (), keep: Iterable[str] = (), seed: int = 0) -> None:
-        self.noise, self.keep, self.seed = noise, keep, seed
-
     def fit(self, X: Cases, y: Any) -> Self:
         "Learn from the sequences `X` and their classes `y`, which go by name if `X` is a mapping."
         if isinstance(y, Mapping) or (isinstance(X, Mapping) and isinstance(y, pd.Series)):
@@ -80,8 +88,8 @@ class GrammarClassifier(ClassifierMixin, _OfSequences):  # type: ignore[misc]
     def predict_proba(self, X: Cases) -> Floats:
         "A row for each sequence, and a column for each of `classes_`."
         check_is_fitted(self, "classifier_")
-        names = [str(label) for label in self.classes_.tolist()]
-        return np.asarray(self.classifier_.chances(_sequences(X))[names], float)
+        models = [self.classifier_.models[str(label)] for label in self.classes_.tolist()]
+        return class_chances(models, _sequences(X))
 
     def predict(self, X: Cases) -> NDArray[Any]:
         "The likeliest class of each sequence."
@@ -101,8 +109,8 @@ class GrammarModel(TransformerMixin, DensityMixin, _OfSequences, auto_wrap_outpu
         grammar: Grammar | str | None = None,
         detail: float | None = None,
     ) -> None:
-        self.method, self.noise, self.keep, self.seed = method, noise, keep, seed
-        self.grammar, self.detail = grammar, detail
+        super().__init__(noise, keep, seed)
+        self.method, self.grammar, self.detail = method, grammar, detail
 
     def fit(self, X: Cases, y: object = None) -> Self:
         "Learn from the sequences `X`. The settings are those of `learn` and `with_detail`."
@@ -125,12 +133,8 @@ class GrammarModel(TransformerMixin, DensityMixin, _OfSequences, auto_wrap_outpu
         check_is_fitted(self)
         steps = [tuple(s for s in case if s not in self.model_.noise) for case in _sequences(X)]
         chosen = getattr(self, "_sklearn_output_config", {}).get("transform")
-        if (kind := chosen or get_config()["transform_output"]) == "default":
-            return steps
-        table = import_module(kind).DataFrame({"steps": steps})
-        if kind == "pandas" and isinstance(X, Mapping | pd.Series | pd.DataFrame):
-            table.index = list(X) if isinstance(X, Mapping) else X.index
-        return table
+        kind = chosen or get_config()["transform_output"]
+        return steps if kind == "default" else _table(steps, kind, X)
 
     def set_output(self, *, transform: str | None = None) -> Self:
         "Have `transform` give a list ('default'), or a 'pandas' or 'polars' table of one column."

@@ -165,12 +165,13 @@ def learn_classifier(
     `labels` has each case's class: a list in the order of the cases, a mapping or Series by their
     names or, for a table of events, one of its columns or its name. The rest are as for `learn`.
     """
-    from activitygrammar.uses.classifier import learn_classes
+    from activitygrammar.uses.classifier import Classifier, by_class, learn_class
 
-    log = EventLog.of(cases)
-    classifier = learn_classes(log.cases, log.per_case(labels), noise, keep, seed)
-    classifier.reading.update(log.reading)
-    return classifier
+    check_count(seed, "seed")
+    corpora = by_class((log := EventLog.of(cases)).cases, log.per_case(labels))
+    pinned = pins(tuple(sorted(set[str]().union(*log.cases.values()))), noise, keep)
+    models = {label: learn_class(corpus, *pinned, int(seed)) for label, corpus in corpora.items()}
+    return Classifier(models, dict(log.reading))
 
 # %% ../../nbs/api/02_functions.ipynb #67ae8e92
 def _numbers(times: "pd.Series[Any]") -> Any:

@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['Log', 'Either', 'SAVE', 'PLOT', 'SEED', 'LEARNING', 'METHOD', 'GRAMMAR', 'DETAIL', 'UNFINISHED', 'ANY_LOG',
            'MODEL_OR_GRAMMAR', 'NOT_WRITTEN', 'STAND_INS', 'RUNNING', 'SHOWN', 'CHECKING', 'EVENTS', 'TOP', 'LABELS',
-           'COMPLETE', 'WHOLE_LOG', 'ATTRIBUTE', 'TIMING', 'BY', 'INTERRUPTED', 'NAMED', 'COMMANDS', 'SETTINGS',
-           'NO_ROOM', 'sequences', 'with_lists', 'summary', 'learn', 'as_learned', 'show', 'sample', 'score', 'export',
-           'fitted', 'explain', 'check', 'deviations', 'prerequisites', 'predict', 'anticipate', 'learn_classifier',
-           'classify', 'compare', 'changes', 'annotate', 'forks', 'rework', 'drivers', 'learn_timing', 'slow',
-           'between', 'remaining', 'report', 'Program', 'program', 'main']
+           'WHOLE_LOG', 'TIMING', 'GIVEN_MODEL', 'INTERRUPTED', 'NAMED', 'COMMANDS', 'SETTINGS', 'NO_ROOM', 'sequences',
+           'with_lists', 'summary', 'learn', 'as_learned', 'show', 'sample', 'score', 'export', 'fitted', 'explain',
+           'check', 'deviations', 'prerequisites', 'predict', 'anticipate', 'learn_classifier', 'classify', 'compare',
+           'changes', 'annotate', 'forks', 'rework', 'drivers', 'learn_timing', 'slow', 'between', 'remaining',
+           'report', 'Program', 'program', 'main']
 
 # %% ../../nbs/cli/01_main.ipynb #fb2f8b98
 import atexit
@@ -98,19 +98,12 @@ def summary(model: "ag.Model") -> dict[str, Any]:
     }
 
 # %% ../../nbs/cli/01_main.ipynb #8a3fb03a
-@command(
-    ANY_LOG,
-    option("--example", is_flag=True, help="Learn from generated visits to an office."),
-    option("-o", "--output", type=Output(), help="Save the model, or export its grammar."),
-    METHOD,
-    option("--as-printed", is_flag=True, help="The paper's method, scored as in its tables."),
-    option("--symbols", type=click.IntRange(0), metavar="K", help="Keep the best K symbols."),
-    DETAIL,
-    GRAMMAR,
-    UNFINISHED,
-    option("--keep-cases", is_flag=True, help="Store the log's sequences in the saved model."),
-    *LEARNING,
-)
+@command(ANY_LOG, METHOD, DETAIL, GRAMMAR, UNFINISHED, *LEARNING)
+@option("--example", is_flag=True, help="Learn from generated visits to an office.")
+@option("-o", "--output", type=Output(), help="Save the model, or export its grammar.")
+@option("--as-printed", is_flag=True, help="The paper's method, scored as in its tables.")
+@option("--symbols", type=click.IntRange(0), metavar="K", help="Keep the best K symbols.")
+@option("--keep-cases", is_flag=True, help="Store the log's sequences in the saved model.")
 def learn(log: Log, example: bool, output: Path | None, keep_cases: bool, **options: Any) -> None:
     """Find the noise in FILE, and learn a grammar of the rest.
 
@@ -164,12 +157,9 @@ def show(path: Path) -> None:
     answer(summary(model) if isinstance(model, ag.Model) else facts, model)
 
 
-@command(
-    MODEL_OR_GRAMMAR,
-    option("-n", "--number", "n", type=click.IntRange(0), default=10, help="[default: 10]"),
-    option("--prefix", multiple=True, metavar="SYMBOL", help="A first event; repeat for more."),
-    SEED,
-)
+@command(MODEL_OR_GRAMMAR, SEED)
+@option("-n", "--number", "n", type=click.IntRange(0), default=10, help="[default: 10]")
+@option("--prefix", multiple=True, metavar="SYMBOL", help="A first event; repeat for more.")
 def sample(model: Either, prefix: tuple[str, ...], **options: Any) -> None:
     """Print random sequences from MODEL, noise included.
 
@@ -212,14 +202,11 @@ NOT_WRITTEN = {".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".eps", ".webp", ".html
 NOT_WRITTEN |= {".json", ".xml", ".csv", ".xlsx", ".xes", ".ptml", ".agm"}
 
 
-@command(
-    MODEL_OR_GRAMMAR,
-    option("-o", "--output", type=Output(), help="Save it, in the format of the suffix."),
-    DETAIL,
-    option("--full", is_flag=True, help="Include the noise rules."),
-    option("--nltk", is_flag=True, help="Keep to what NLTK's PCFG.fromstring can read and parse."),
-    option("--rename", multiple=True, nargs=2, metavar="OLD NEW", help="Rename a nonterminal."),
-)
+@command(MODEL_OR_GRAMMAR, DETAIL)
+@option("-o", "--output", type=Output(), help="Save it, in the format of the suffix.")
+@option("--full", is_flag=True, help="Include the noise rules.")
+@option("--nltk", is_flag=True, help="Keep to what NLTK's PCFG.fromstring can read and parse.")
+@option("--rename", multiple=True, nargs=2, metavar="OLD NEW", help="Rename a nonterminal.")
 def export(model: Either, output: Any, detail: Any, full: bool, nltk: bool, rename: Any) -> None:
     """Write MODEL's grammar to edit or to take elsewhere.
 
@@ -269,14 +256,9 @@ def _explained(found: "ag.Explanation") -> dict[str, Any]:
     return facts | {"fitness": found.fitness, "deviations": faults}
 
 
-@command(
-    MODEL_OR_GRAMMAR,
-    ANY_LOG,
-    option("-s", "--sequence", metavar="TEXT", help="Explain these symbols, and not a file."),
-    option("--only", multiple=True, metavar="NAME", help="Explain just this case of FILE."),
-    UNFINISHED,
-    RUNNING,
-)
+@command(MODEL_OR_GRAMMAR, ANY_LOG, UNFINISHED, RUNNING)
+@option("-s", "--sequence", metavar="TEXT", help="Explain these symbols, and not a file.")
+@option("--only", multiple=True, metavar="NAME", help="Explain just this case of FILE.")
 def explain(
     model: Either, log: Log, sequence: Any, only: Any, unfinished: Any, running: bool
 ) -> None:
@@ -307,7 +289,8 @@ SHOWN = 20
 CHECKING = (MODEL_OR_GRAMMAR, LOG, SAVE, UNFINISHED, RUNNING)
 
 
-@command(*CHECKING, option("--top", type=click.IntRange(1), metavar="N", help="Only the N worst."))
+@command(*CHECKING)
+@option("--top", type=click.IntRange(1), metavar="N", help="Only the N worst cases.")
 def check(model: Either, log: Log, top: int | None, unfinished: Any, running: bool) -> None:
     """Rank the cases in FILE, the worst first, with a reason for each.
 
@@ -389,13 +372,9 @@ EVENTS = argument("events", nargs=-1)
 TOP = option("--top", type=click.IntRange(1), default=5, help="How many.  [default: 5]")
 
 
-@command(
-    MODEL_OR_GRAMMAR,
-    EVENTS,
-    option("--log", type=Input(shared.read_log), help="Predict for each running case in it."),
-    option("--follow", is_flag=True, help="Read further events, one a line, and answer each."),
-    TOP,
-)
+@command(MODEL_OR_GRAMMAR, EVENTS, TOP)
+@option("--log", type=Input(shared.read_log), help="Predict for each running case in it.")
+@option("--follow", is_flag=True, help="Read further events, one a line, and answer each.")
 def predict(model: Either, events: Any, log: Log, follow: bool, top: int, as_json: bool) -> None:
     """Print what is likely to come after EVENTS.
 
@@ -420,14 +399,9 @@ def predict(model: Either, events: Any, log: Log, follow: bool, top: int, as_jso
         answer(*_forecast(model.predict_next(as_learned(events, model)), top))
 
 # %% ../../nbs/cli/01_main.ipynb #37041cda
-@command(
-    MODEL_OR_GRAMMAR,
-    EVENTS,
-    option("--steps", type=click.IntRange(1), help="How far to look.  [default: 5]"),
-    TOP,
-    option("--with-noise", is_flag=True, help="Count noise events among the steps."),
-    SEED,
-)
+@command(MODEL_OR_GRAMMAR, EVENTS, TOP, SEED)
+@option("--steps", type=click.IntRange(1), help="How far to look.  [default: 5]")
+@option("--with-noise", is_flag=True, help="Count noise events among the steps.")
 def anticipate(model: Either, events: Any, **options: Any) -> None:
     """Print the likeliest continuations after EVENTS, and the steps still to come.
 
@@ -450,13 +424,9 @@ def _column(log: Log, column: str, labels: Path | None) -> Any:
     return log.per_case(table.table.astype(str).set_index("case")["activity"])
 
 
-@command(
-    LOG,
-    option("-o", "--output", type=Output(), metavar="CLASSIFIER", help="Save the classifier."),
-    option("--label", default="label", metavar="COLUMN", help="The class.  [default: label]"),
-    LABELS,
-    *LEARNING,
-)
+@command(LOG, LABELS, *LEARNING)
+@option("-o", "--output", type=Output(), metavar="CLASSIFIER", help="Save the classifier.")
+@option("--label", default="label", metavar="COLUMN", help="The class.  [default: label]")
 def learn_classifier(log: Log, label: str, labels: Path | None, **options: Any) -> None:
     """Learn a grammar for each class of case in FILE.
 
@@ -471,13 +441,8 @@ def learn_classifier(log: Log, label: str, labels: Path | None, **options: Any) 
     answer({"alphabet": found.alphabet, "classes": classes}, found, output=found)
 
 # %% ../../nbs/cli/01_main.ipynb #31fde7cb
-@command(
-    shared.saved("Classifier", "learn-classifier", "CLASSIFIER"),
-    LOG,
-    SAVE,
-    option("--label", metavar="COLUMN", help="The true class, to measure accuracy against."),
-    LABELS,
-)
+@command(shared.saved("Classifier", "learn-classifier", "CLASSIFIER"), LOG, SAVE, LABELS)
+@option("--label", metavar="COLUMN", help="The true class, to measure accuracy against.")
 def classify(
     model: "ag.Classifier", log: Log, output: Any, label: str | None, labels: Path | None
 ) -> None:
@@ -511,18 +476,12 @@ def _groups(log: Log, values: dict[Any, str], chosen: Sequence[str]) -> dict[str
     return {name: log.only([case for case in values if values[case] == name]) for name in names}
 
 
-@command(
-    LOG,
-    argument("other", type=Input(shared.read_log), required=False),
-    option("--by", metavar="COLUMN", help="The column that gives each case's group."),
-    option("--group", multiple=True, metavar="VALUE", help="One of the two groups in it."),
-    option("--individuals", metavar="COLUMN", help="The animal or person of each case."),
-    option("--times/--no-times", default=True, help="Whether to compare times too."),
-    LABELS,
-    SAVE,
-    PLOT,
-    SEED,
-)
+@command(LOG, LABELS, SAVE, PLOT, SEED)
+@argument("other", type=Input(shared.read_log), required=False)
+@option("--by", metavar="COLUMN", help="The column that gives each case's group.")
+@option("--group", multiple=True, metavar="VALUE", help="One of the two groups in it.")
+@option("--individuals", metavar="COLUMN", help="The animal or person of each case.")
+@option("--times/--no-times", default=True, help="Whether to compare times too.")
 def compare(log: Log, other: Log, by: Any, group: Any, labels: Any, **options: Any) -> None:
     """Say whether two groups of cases differ, and where.
 
@@ -545,10 +504,8 @@ def compare(log: Log, other: Log, by: Any, group: Any, labels: Any, **options: A
     answer(facts | {"grammar": found.grammar.to_text()}, found, output=found.table, plot=found.plot)
 
 # %% ../../nbs/cli/01_main.ipynb #47758871
-COMPLETE = option("--complete", is_flag=True, help="No case was running when the log ended.")
-
-
-@command(LOG, SAVE, PLOT, COMPLETE, SEED)
+@command(LOG, SAVE, PLOT, SEED)
+@option("--complete", is_flag=True, help="No case was running when the log ended.")
 def changes(log: Log, **options: Any) -> None:
     """Find when the cases in FILE changed, and what changed.
 
@@ -570,7 +527,6 @@ def changes(log: Log, **options: Any) -> None:
 
 # %% ../../nbs/cli/01_main.ipynb #fb79d649
 WHOLE_LOG = argument("log", metavar="FILE", type=Input(shared.read_log, attributes=True))
-ATTRIBUTE = option("--attribute", "attributes", multiple=True, help="Test only this column.")
 
 
 @command(MODEL, LOG, SAVE)
@@ -582,13 +538,9 @@ def annotate(model: "ag.Model", log: Log) -> None:
     answer(model.annotate(log.cases))
 
 
-@command(
-    MODEL,
-    option("--chunks", "kind", flag_value="chunks", help="The steps that go together."),
-    option("--repeats", "kind", flag_value="repeats", help="Observed and fitted repeats."),
-    SAVE,
-    PLOT,
-)
+@command(MODEL, SAVE, PLOT)
+@option("--chunks", "kind", flag_value="chunks", help="The steps that go together.")
+@option("--repeats", "kind", flag_value="repeats", help="Observed and fitted repeats.")
 def forks(model: "ag.Model", kind: str | None) -> None:
     """Print where the cases of MODEL branch, or else their chunks or repeats.
 
@@ -607,7 +559,8 @@ def rework(model: "ag.Model", log: Log) -> None:
     answer(ag.rework(model, log))
 
 
-@command(MODEL, WHOLE_LOG, ATTRIBUTE, SAVE)
+@command(MODEL, WHOLE_LOG, SAVE)
+@option("--attribute", "attributes", multiple=True, help="Test only this column.")
 def drivers(model: "ag.Model", log: Log, **options: Any) -> None:
     """Print which columns of FILE go with taking a branch, deviating, rework or being slow.
 
@@ -619,18 +572,13 @@ def drivers(model: "ag.Model", log: Log, **options: Any) -> None:
 
 # %% ../../nbs/cli/01_main.ipynb #12777be2
 TIMING = shared.saved("Timing", "learn-timing", "TIMING")
+GIVEN_MODEL = option("--model", type=Input(shared.model_or_grammar), help="Use its grammar.")
 
 
-@command(
-    option("--model", type=Input(shared.model_or_grammar), help="Use this model's grammar."),
-    LOG,
-    option("-o", "--output", type=Output(), metavar="TIMING", help="Save the timing."),
-    option("--waits", type=shared.TABLE, help="Save every wait, as .csv or .json."),
-    option("--work", type=shared.TABLE, help="Save each step's work, if FILE has starts and ends."),
-    PLOT,
-    UNFINISHED,
-    SEED,
-)
+@command(GIVEN_MODEL, LOG, PLOT, UNFINISHED, SEED)
+@option("-o", "--output", type=Output(), metavar="TIMING", help="Save the timing.")
+@option("--waits", type=shared.TABLE, help="Save every wait, as .csv or .json.")
+@option("--work", type=shared.TABLE, help="Save each step's work, if FILE has starts and ends.")
 def learn_timing(model: "Either | None", log: Log, **options: Any) -> None:
     """Print how long each step in FILE waits and works, the largest share of the time first.
 
@@ -654,10 +602,8 @@ def slow(model: "ag.Timing", log: Log) -> None:
     answer(model.slow(log))
 
 # %% ../../nbs/cli/01_main.ipynb #a33eddfc
-BY = option("--by", metavar="COLUMN", help="Give a row for each value of this column.")
-
-
-@command(TIMING, WHOLE_LOG, argument("first"), argument("second"), BY, SAVE)
+@command(TIMING, WHOLE_LOG, argument("first"), argument("second"), SAVE)
+@option("--by", metavar="COLUMN", help="Give a row for each value of this column.")
 def between(model: "ag.Timing", log: Log, **options: Any) -> None:
     """Print how long the cases in FILE take from the FIRST step to the SECOND.
 
@@ -666,15 +612,10 @@ def between(model: "ag.Timing", log: Log, **options: Any) -> None:
     answer(model.between(log, **options))
 
 
-@command(
-    TIMING,
-    LOG,
-    option("--every-event", is_flag=True, help="Answer after each event, not only the last."),
-    option("--coverage", type=float, help="How often the interval holds.  [default: 0.8]"),
-    option("--now", metavar="TIME", help="When FILE was read.  [default: its last date]"),
-    UNFINISHED,
-    SAVE,
-)
+@command(TIMING, LOG, UNFINISHED, SAVE)
+@option("--every-event", is_flag=True, help="Answer after each event, not only the last.")
+@option("--coverage", type=float, help="How often the interval holds.  [default: 0.8]")
+@option("--now", metavar="TIME", help="When FILE was read.  [default: its last date]")
 def remaining(model: "ag.Timing", log: Log, **options: Any) -> None:
     """Print how long each case in FILE has left after its latest event, with an interval.
 
@@ -689,16 +630,11 @@ def remaining(model: "ag.Timing", log: Log, **options: Any) -> None:
     answer(found)
 
 # %% ../../nbs/cli/01_main.ipynb #5b06faca
-@command(
-    WHOLE_LOG,
-    option("-o", "--output", type=Output(), help="Where to save it.  [default: report.html]"),
-    option("--title", help="Its heading.  [default: the name of FILE]"),
-    METHOD,
-    option("--names/--no-names", default=True, help="Whether cases and attributes are named."),
-    GRAMMAR,
-    option("--held-out", is_flag=True, help="Add a test on unseen cases, in twice the time."),
-    *LEARNING,
-)
+@command(WHOLE_LOG, METHOD, GRAMMAR, *LEARNING)
+@option("-o", "--output", type=Output(), help="Where to save it.  [default: report.html]")
+@option("--title", help="Its heading.  [default: the name of FILE]")
+@option("--names/--no-names", default=True, help="Whether cases and attributes are named.")
+@option("--held-out", is_flag=True, help="Add a test on unseen cases, in twice the time.")
 def report(log: Log, output: Path | None, as_json: bool, **options: Any) -> None:
     """Write one self-contained HTML page about the log in FILE.
 
