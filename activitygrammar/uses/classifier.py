@@ -26,16 +26,19 @@ from ..learner.logs import Log
 from ..learner.model import ChannelModel
 from ..learner.predictor import Predictor
 from ..model.corpus import Cases, Corpus, named_cases
-from ..model.search import Subset
+from ..model.search import Search, Subset
 
 # %% ../../nbs/uses/02_classifier.ipynb #33fc0f82
 def learn_class(corpus: Corpus, noise: Subset, keep: Subset, seed: int) -> ChannelModel:
     "The model of one class, with those of the pins that concern it."
     symbols, counts = frozenset(corpus.alphabet), corpus.occurrences.values()
-    scorer = ChannelScorer(corpus)
+    scorer, noise, steps = ChannelScorer(corpus), noise & symbols, symbols - noise
     if max(counts) < RARE and sum(counts) < POOLED:
-        scorer.beside, keep = {}, symbols - noise
-    model = ChannelModel(scorer, find_noise(scorer, noise & symbols, keep & symbols), seed=seed)
+        scorer.beside = {}
+        search = Search(corpus.alphabet, {steps: scorer.bits(steps)}, "exhaustive", noise, steps)
+    else:
+        search = find_noise(scorer, noise, keep & symbols)
+    model = ChannelModel(scorer, search, seed=seed)
     model.predictor = Predictor.plain(Log.of(model.steps))
     return model
 

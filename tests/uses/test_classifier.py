@@ -51,6 +51,8 @@ def test_many_cases_at_once_score_as_each_alone(classifier):
 def test_a_tiny_class_still_has_its_grammar(classifier):
     assert classifier.models["down"].grammar.sample() == [("c", "b", "a")]
     assert not classifier.models["down"].noise
+    whole = ag.learn([["c", "b", "a"]] * 3, keep=["a", "b", "c"])
+    assert classifier.models["down"].evidence == pytest.approx(whole.evidence)
 
 
 def test_long_cases_do_not_underflow(classifier):
