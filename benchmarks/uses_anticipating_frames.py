@@ -10,7 +10,7 @@ from common import events, show
 from uses_decoding import Recording, decoders, frames, mstcn, options
 
 from activitygrammar.decoding import decoder as stages
-from activitygrammar.decoding.anticipation import filling
+from activitygrammar.decoding.anticipation import elected, filling, stretched
 from activitygrammar.decoding.evidence import evidence
 
 OBSERVED, AHEAD, OTHERS = (0.2, 0.3), (0.1, 0.2, 0.3, 0.5), (1.0, 3.0, 10.0)
@@ -44,7 +44,10 @@ def voted(decoder, seen, count, total, others, known=True):
     (begun, futures), now = simulation(decoder, tuple(seen), total), len(seen)
     usual = simulation(decoder, (), 2 * int(decoder.totals.sum()))[1]
     elsewhere = others * filling(usual, now, now + count, len(decoder.labels)).mean(axis=0)
-    found = stages.elected(begun, futures, count, total - now if known else None, elsewhere)
+    size = len(decoder.labels)
+    futures, weights = stretched(futures, total - now) if known else (futures, 1)
+    worth = weights / (filling(futures, 0, count, size) + elsewhere + 1)
+    found = elected(futures, worth, count, max(1, begun.block // 2))
     return [decoder.labels[label] for label in found.tolist()]
 
 

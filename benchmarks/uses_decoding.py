@@ -144,8 +144,8 @@ def tuned_within(videos, decoder, fold):
 def bigram_only(decoder):
     """`decoder`, knowing only what its model forecasts on average after each step."""
     order = decoder.order
-    plain = replace(
-        order, chances=0 * order.chances, flags=0 * order.flags, follow=0 * order.follow
+    plain = order._replace(
+        chances=0 * order.chances, flags=0 * order.flags, follow=0 * order.follow
     )
     return replace(decoder, order=plain)
 

@@ -5,12 +5,13 @@
 
 # %% auto #0
 __all__ = ['Item', 'TABLES', 'split_option', 'column_option', 'ignore_option', 'DETECTOR', 'FOLDER', 'transcript_option',
-           'picked', 'in_split', 'read_labels', 'inputs_at', 'learn_decoder', 'answers_for', 'score_lines', 'evaluate',
-           'targets', 'report', 'Job', 'decode', 'parse_frames', 'anticipate_frames']
+           'picked', 'in_split', 'read_labels', 'check_writable', 'learn_decoder', 'answers_for', 'score_lines',
+           'evaluate', 'targets', 'Job', 'decode', 'parse_frames', 'anticipate_frames']
 
 # %% ../../nbs/cli/03_decoding.ipynb #bbfc5d2d
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,20 +19,8 @@ import click
 
 import activitygrammar as ag
 from ..base.errors import InputError
-from activitygrammar.cli.shared import (
-    INPUT,
-    Output,
-    answer,
-    check_output,
-    command,
-    listed,
-    load_as,
-    note,
-    plot_option,
-    save,
-    seed_option,
-    table_option,
-)
+from . import shared
+from .shared import INPUT, Output, answer, command, note
 from ..grammar.symbols import Symbols, printable
 
 # %% ../../nbs/cli/03_decoding.ipynb #7a2c7c7c
@@ -39,9 +28,7 @@ Item = TypeVar("Item")
 TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
 
 split_option = click.option("--split", type=INPUT, help="Use only the recordings that this lists.")
-column_option = click.option(
-    "--column", metavar="NAME", help="The true labels' column, in a table."
-)
+column_option = click.option("--column", metavar="NAME", help="A table's column of true labels.")
 ignore_option = click.option(
     "--ignore",
     multiple=True,
@@ -77,9 +64,11 @@ def read_labels(path: Path, column: str | None) -> dict[str, Symbols]:
     return ag.read_recordings(path)
 
 
-def inputs_at(path: Path | None) -> list[Path]:
-    "`path`, and the folder of true labels that is read in its place, if it has one."
-    return [p for p in (path, path / "groundTruth") if p.exists()] if path else []
+def check_writable(path: Path) -> None:
+    "Refuse to write `path` over an input of this command, or among the true labels in one."
+    given = click.get_current_context().params
+    inputs = [p for name, p in given.items() if isinstance(p, Path) and name != "output"]
+    shared.check_output(path, *inputs, *filter(Path.exists, (p / "groundTruth" for p in inputs)))
 
 # %% ../../nbs/cli/03_decoding.ipynb #b02ad94f
 @command(
@@ -88,22 +77,13 @@ def inputs_at(path: Path | None) -> list[Path]:
     split_option,
     column_option,
     click.option("--noise", multiple=True, metavar="LABEL", help="This label may come anywhere."),
-    click.option(
-        "--keep", multiple=True, metavar="LABEL", help="This one has a place in the grammar."
-    ),
-    click.option(
-        "--grammar", type=INPUT, help="Obey the grammar in this text file, and learn none."
-    ),
+    click.option("--keep", multiple=True, metavar="LABEL", help="This one is in the grammar."),
+    click.option("--grammar", type=INPUT, help="Obey the grammar in this file, and learn none."),
     click.option("--loose", is_flag=True, help="Let a decoding leave that grammar."),
-    seed_option,
+    shared.seed_option,
 )
 def learn_decoder(
-    labels: Path,
-    output: Path | None,
-    split: Path | None,
-    column: str | None,
-    loose: bool,
-    **options: Any,
+    labels: Path, output: Path | None, split: Path | None, column: str | None, **options: Any
 ) -> None:
     """Learn the order and durations of steps from true frame LABELS.
 
@@ -113,7 +93,8 @@ def learn_decoder(
     activitygrammar learn-decoder groundTruth --split train.split1.bundle -o decoder.agm
     activitygrammar learn-decoder frames.csv --column truth -o decoder.agm
     """
-    check_output(output, *inputs_at(labels))
+    if output:
+        check_writable(output)
     frames = in_split(read_labels(labels, column), split, labels)
     if all(len(ag.collapse(recording)) == len(recording) for recording in frames.values()):
         raise InputError(
@@ -121,11 +102,11 @@ def learn_decoder(
         )
     note(f"Read {sum(map(len, frames.values())):,} frames. Recordings: {len(frames):,}.")
     for side in options.keys() & {"noise", "keep"}:
-        options[side] = listed(options[side], set().union(*frames.values()))
-    decoder = ag.learn_decoder(frames, **options)
-    save(decoder := decoder.with_binding(decoder.binding and not loose), output)
-    typical, text = decoder.typical_frames.to_dict(), decoder.grammar.to_text()
-    answer({"typical_frames": typical, "noise": decoder.noise, "grammar": text}, decoder)
+        options[side] = shared.listed(options[side], set().union(*frames.values()))
+    binding = not options.pop("loose") and "grammar" in options
+    decoder = ag.learn_decoder(frames, **options).with_binding(binding)
+    data = {"typical_frames": decoder.typical_frames.to_dict(), "noise": decoder.noise}
+    answer(data | {"grammar": decoder.grammar.to_text()}, decoder, output=decoder)
 
 # %% ../../nbs/cli/03_decoding.ipynb #2fbf6dda
 def answers_for(names: Collection[str], truth: Path, column: str | None) -> dict[str, Symbols]:
@@ -163,84 +144,51 @@ def evaluate(
     scores = ag.segment_scores(guesses, answers_for(guesses, truth, column), ignore)
     answer(scores, score_lines({"predicted": scores}))
 
-# %% ../../nbs/cli/03_decoding.ipynb #da6d9b9b
-def targets(names: Sequence[str], folder: Path, suffix: str, *inputs: Path | None) -> list[Path]:
-    "The file in `folder` for each recording, none of which changes an input."
-    for name in names:
-        if not re.fullmatch(r'[^.\\/:*?"<>|\x00-\x1f][^\\/:*?"<>|\x00-\x1f]*', name):
-            raise InputError(f"The recording {name!r} cannot be the name of a file. Rename it.")
-    if len({name.casefold() for name in names}) < len(names):
-        raise InputError("Two recordings differ only in capitals, and could share a file.")
-    files = [folder / (name + suffix) for name in names]
-    for path in files if folder.is_dir() else [folder]:
-        check_output(path, *inputs)
-    return files
-
-
-def report(
-    labellings: Mapping[str, list[str]],
-    files: list[Path],
-    prediction: bool,
-    scores: Mapping[str, Any],
-) -> None:
-    "Write each recording to its file, and print the `scores`, or else any segments not written."
-    try:
-        for file, labels in zip(files, labellings.values(), strict=False):
-            file.parent.mkdir(exist_ok=True)
-            ag.write_frames(file, labels, prediction)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {files[0].parent}: {error.strerror}.") from error
-    found, lines = {name: ag.segments(labels) for name, labels in labellings.items()}, []
-    if files:
-        note(f"Saved in {files[0].parent}. Recordings: {len(files):,}.")
-    for name, row in () if files else found.items():
-        lines += [f"{name}:", *(f"{s.start:8}{s.end:8}  {printable(s.label)}" for s in row)]
-    data = {name: [segment._asdict() for segment in row] for name, row in found.items()}
-    answer(
-        {"segments": data, "scores": scores}, score_lines(scores) if scores else "\n".join(lines)
-    )
-
-# %% ../../nbs/cli/03_decoding.ipynb #eab53701
+# %% ../../nbs/cli/03_decoding.ipynb #f02692c8
 DETECTOR = (
     click.argument("path", metavar="DECODER", type=INPUT),
     click.argument("detections", type=INPUT),
     click.option("--scores", is_flag=True, help="The numbers are logits or margins."),
     click.option("--mapping", type=INPUT, help="The numbered labels of .npy matrices."),
     click.option("--prefix", default="", help="What the labels' columns begin with, such as p_."),
-    click.option(
-        "--trust", type=float, help="About 15 for a weak detector, and 100 for a good one."
-    ),
+    click.option("--trust", type=float, help="About 15 for a weak detector, 100 for a good one."),
     click.option(
         "--rate", type=float, help="0.5 for every second training frame.  [default: inferred]"
     ),
     split_option,
 )
 FOLDER = (
-    click.option(
-        "-o", "--output", type=click.Path(file_okay=False, path_type=Path), help="A folder."
-    ),
+    click.option("-o", "--output", type=click.Path(file_okay=False), help="A folder."),
     click.option("--prediction", is_flag=True, help="Save as MS-TCN does, and not a label a line."),
 )
 transcript_option = click.option("--transcript", type=INPUT, help="Find exactly these steps.")
 
+# %% ../../nbs/cli/03_decoding.ipynb #da6d9b9b
+def targets(names: Collection[str], folder: Path, prediction: bool) -> dict[str, Path]:
+    "The file in `folder` for each recording, none of which changes an input."
+    for name in names:
+        if not re.fullmatch(r'[^.\\/:*?"<>|\x00-\x1f][^\\/:*?"<>|\x00-\x1f]*', name):
+            raise InputError(f"The recording {name!r} cannot be the name of a file. Rename it.")
+    if len({name.casefold() for name in names}) < len(names):
+        raise InputError("Two recordings differ only in capitals, and could share a file.")
+    files = {name: folder / (name if prediction else f"{name}.txt") for name in names}
+    for path in files.values() if folder.is_dir() else [folder]:
+        check_writable(path)
+    return files
 
+# %% ../../nbs/cli/03_decoding.ipynb #10363f5b
 class Job:
-    "A decoder and a detector's recordings. It takes its own `options`, and passes on the rest."
+    "A decoder, a detector's recordings, and the files in which to save their labels."
 
-    def __init__(self, path: Path, detections: Path, **options: Any) -> None:
-        names = "mapping", "split", "transcript", "trust"
-        mapping, split, transcript, trust = (options.pop(name, None) for name in names)
-        decoder = load_as(path, ag.Decoder, "learn-decoder")
+    def __init__(self, path: Path, detections: Path, prefix: str, **options: Any) -> None:
+        own = "mapping", "split", "transcript", "trust", "output", "prediction"
+        mapping, split, transcript, trust, folder, prediction = (options.pop(n, None) for n in own)
+        decoder = shared.load_as(path, "Decoder", "learn-decoder")
         self.decoder = decoder if trust is None else decoder.with_trust(trust)
-        found = ag.read_detections(detections, mapping, options.pop("prefix"))
-        self.seen, self.options = in_split(found, split, detections), options
+        self.seen = in_split(ag.read_detections(detections, mapping, prefix), split, detections)
         self.steps = answers_for(self.seen, transcript, None) if transcript else {}
-        self.source, self.inputs = detections, (path, detections, mapping, split, transcript)
-
-    def files(self, folder: Path | None, prediction: bool, *more: Path) -> list[Path]:
-        "Where each recording is to be saved, if there is a `folder`."
-        suffix = "" if prediction else ".txt"
-        return targets([*self.seen], folder, suffix, *self.inputs, *more) if folder else []
+        self.files = targets(self.seen, Path(folder), prediction) if folder else {}
+        self.source, self.prediction, self.options = detections, prediction, options
 
     def each(self, method: Callable[..., Item]) -> dict[str, Item]:
         "What a `method` of the decoder makes of each recording."
@@ -253,6 +201,20 @@ class Job:
                 raise InputError(f"{self.source}, recording {name!r}: {error}") from error
         return results
 
+    def report(self, labellings: Mapping[str, list[str]], scores: Mapping[str, Any]) -> None:
+        "Save the `labellings`, and print the `scores`, or else any segments that are not saved."
+        found, lines = {name: ag.segments(labels) for name, labels in labellings.items()}, []
+        for name, file in self.files.items():
+            with suppress(OSError):  # writing the file then says what is wrong
+                file.parent.mkdir(exist_ok=True)
+            ag.write_frames(file, labellings[name], self.prediction)
+        if self.files:
+            note(f"Saved in {file.parent}. Recordings: {len(self.files):,}.")
+        for name, row in () if self.files else found.items():
+            lines += [f"{name}:", *(f"{s.start:8}{s.end:8}  {printable(s.label)}" for s in row)]
+        text = score_lines(scores) if scores else "\n".join(lines)
+        answer({"segments": found, "scores": scores}, text)
+
 # %% ../../nbs/cli/03_decoding.ipynb #e7a78ea1
 @command(
     *DETECTOR,
@@ -262,14 +224,7 @@ class Job:
     column_option,
     ignore_option,
 )
-def decode(
-    output: Path | None,
-    prediction: bool,
-    truth: Path | None,
-    column: str | None,
-    ignore: tuple[str, ...],
-    **options: Any,
-) -> None:
+def decode(truth: Path | None, column: str | None, ignore: tuple[str, ...], **options: Any) -> None:
     """Turn a detector's output into the best segments.
 
     DETECTIONS is a file or a folder: CSV tables with a column of probabilities for each label,
@@ -282,15 +237,14 @@ def decode(
     """
     job = Job(**options)
     answers = answers_for(job.seen, truth, column) if truth else {}
-    files, labels = job.files(output, prediction, *inputs_at(truth)), [*job.decoder.labels]
-    decoded = job.each(job.decoder.decode)
+    decoded, labels = job.each(job.decoder.decode), [*job.decoder.labels]
     raw = {n: f if isinstance(f, tuple) else f[labels].idxmax(axis=1) for n, f in job.seen.items()}
     outputs: dict[str, Any] = {"detector": raw, "decoded": decoded} if truth else {}
     scores = {name: ag.segment_scores(found, answers, ignore) for name, found in outputs.items()}
-    report(decoded, files, prediction, scores)
+    job.report(decoded, scores)
 
 # %% ../../nbs/cli/03_decoding.ipynb #d0a8b357
-@command(*DETECTOR, transcript_option, table_option, plot_option)
+@command(*DETECTOR, transcript_option, shared.table_option, shared.plot_option)
 def parse_frames(output: Path | None, plot: Path | None, **options: Any) -> None:
     """Group a detector's output into sub-activities, with their first and last frames.
 
@@ -304,10 +258,9 @@ def parse_frames(output: Path | None, plot: Path | None, **options: Any) -> None
         raise InputError(f"--plot draws one recording, and there are {len(job.seen):,}.")
     trees = job.each(job.decoder.parse)
     tables = {name: tree.table() for name, tree in trees.items()}
-    save(table := pd.concat(tables, names=["recording"]).reset_index("recording"), output)
-    if plot:
-        save(next(iter(trees.values())).plot(), plot)
-    answer(table, "" if output else "\n".join(f"{name}:\n{tree}" for name, tree in trees.items()))
+    table = pd.concat(tables, names=["recording"]).reset_index("recording")
+    text = "" if output else "\n".join(f"{name}:\n{tree}" for name, tree in trees.items())
+    answer(table, text, plot=next(iter(trees.values())).plot)
 
 
 @command(
@@ -316,12 +269,12 @@ def parse_frames(output: Path | None, plot: Path | None, **options: Any) -> None
     click.option("--frames", type=int, required=True, help="How many frames to label."),
     click.option("--total", type=int, help="The frames of the whole recording, if known."),
     click.option("--balanced/--likeliest", default=True, help="Foresee short steps too, or not."),
-    seed_option,
+    shared.seed_option,
 )
-def anticipate_frames(output: Path | None, prediction: bool, **options: Any) -> None:
+def anticipate_frames(**options: Any) -> None:
     """Label the frames that will follow a detector's output on the beginning of a recording.
 
     activitygrammar anticipate-frames decoder.agm so_far.csv --frames 900
     """
-    files = (job := Job(**options)).files(output, prediction)
-    report(job.each(job.decoder.anticipate), files, prediction, {})
+    job = Job(**options)
+    job.report(job.each(job.decoder.anticipate), {})

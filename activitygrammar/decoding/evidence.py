@@ -27,12 +27,12 @@ def gaps(scores: Floats) -> Floats:
     "How far each label falls below each frame's best, in units of a typical rival's gap."
     below = scores.max(axis=1, keepdims=True) - scores
     # A label that is ruled out must not set the scale for the others.
-    below = below.clip(max=below[np.isfinite(below)].max() or 1.0)
+    below = np.minimum(below, below.max(where=np.isfinite(below), initial=0) or 1.0)
     rivals = np.sort(below, axis=1)[:, 1:]
     if not rivals.any():
         return np.zeros(below.shape)
-    typical = np.median(rivals, axis=1).mean() or rivals.mean()
-    return np.asarray((below / typical).clip(max=WIDEST_GAP))
+    middle = rivals[:, [(rivals.shape[1] - 1) // 2, rivals.shape[1] // 2]]  # each frame's median
+    return np.asarray(np.minimum(below / (middle.mean(axis=1).mean() or rivals.mean()), WIDEST_GAP))
 
 # %% ../../nbs/decoding/01_evidence.ipynb #a2e7952b
 Detections: TypeAlias = pd.DataFrame | NDArray[Any] | Iterable[str]
@@ -74,13 +74,6 @@ def _log_scores(values: Floats, labels: Symbols, scores: bool) -> Floats:
     return values if scores else np.log(values + LEAST_PROBABILITY)
 
 # %% ../../nbs/decoding/01_evidence.ipynb #834c1d02
-def _votes(frames: Symbols, labels: Symbols) -> Floats:
-    if frames and set(frames).isdisjoint(labels):
-        raise InputError(f"The decoder knows none of these labels. It knows {list(labels[:5])}….")
-    _note_strangers(frames, labels)
-    return np.asarray(np.equal.outer(np.array(frames, object), np.array(labels, object)), float)
-
-
 def evidence(detections: Detections, labels: Symbols, scores: bool = False) -> Floats:
     "The `gaps` of `labels` at each frame of `detections`."
     if isinstance(detections, pd.DataFrame):
@@ -91,7 +84,12 @@ def evidence(detections: Detections, labels: Symbols, scores: bool = False) -> F
             "Pass pandas.DataFrame(array, columns=labels), with a row for each frame."
         )
     else:
-        values = _votes(as_symbols(detections, "The recording"), labels)
+        frames = as_symbols(detections, "The recording")
+        if frames and set(labels).isdisjoint(frames):
+            raise InputError(f"The decoder knows none of these labels. It knows {[*labels[:5]]}….")
+        _note_strangers(frames, labels)
+        columns = pd.Index(labels, object).get_indexer(pd.Index(frames, object))
+        values = np.asarray(columns[:, None] == np.arange(len(labels)), float)
     return gaps(values) if len(values) else values
 
 # %% ../../nbs/decoding/01_evidence.ipynb #6587cc98

@@ -11,10 +11,10 @@ __all__ = ['History', 'ASKED_A_LABEL', 'MOST_ASKED', 'ASTRAY', 'PENALTY', 'LONGE
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypeAlias
+from itertools import accumulate
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import log_softmax, stdtr
 
@@ -22,11 +22,12 @@ from ..base import compiled
 from ..base.arrays import Floats, Ints
 from .segments import Segment, runs_of
 from ..grammar.symbols import END, Symbols
-from ..learner.model import ChannelModel
+
+if TYPE_CHECKING:
+    from activitygrammar.model.model import Model
 
 # %% ../../nbs/decoding/02_prior.ipynb #78734c6c
-@dataclass(frozen=True)
-class Order:
+class Order(NamedTuple):
     "Which step may follow which. `chances` and `factors` have a last column for the end."
 
     follow: Ints  # for each state and label, the next state; state 0 is the start
@@ -35,26 +36,30 @@ class Order:
     factors: Floats  # F
     flags: Ints  # each label's bit in the set of steps done, or 0 if it has none
 
-    def walk(self, steps: list[int]) -> Iterator[float]:
+    def after(self, states: Ints, lasts: Ints, done: Floats) -> Floats:
+        "The chances of the next step, a row for each state, last step, and row of steps `done`."
+        logs = np.log(self.factors) * (self.flags > 0)[:, None]
+        chances = (self.chances[states] + self.bigram[lasts]) * np.exp(done @ logs)
+        chances[np.arange(len(lasts)), lasts] = 0
+        return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+
+    def walk(self, steps: list[int]) -> Floats:
         "The chance of each of `steps`, and then of the end."
-        state, last, done = 0, len(self.flags), np.zeros(len(self.flags), bool)
-        for step in [*steps, last]:
-            chances = (self.chances[state] + self.bigram[last]) * self.factors[done].prod(axis=0)
-            chances[last] = 0
-            yield chances[step] / chances.sum()
-            if step < len(done):
-                state, last, done[step] = self.follow[state, step], step, self.flags[step] > 0
+        end, states = len(self.flags), np.array([*accumulate(steps, self.follow.item, initial=0)])
+        lasts = np.array([end, *steps])
+        done = np.maximum.accumulate(lasts[:, None] == np.arange(end))
+        return self.after(states, lasts, done)[np.arange(len(lasts)), [*steps, end]]
 
     def bits(self, steps: list[int]) -> float:
         "-log2 of the probability of `steps`, and then the end."
-        return -float(np.log2(list(self.walk(steps))).sum())
+        return -float(np.log2(self.walk(steps)).sum())
 
 # %% ../../nbs/decoding/02_prior.ipynb #873a9a58
 History: TypeAlias = tuple[int, ...]
 ASKED_A_LABEL, MOST_ASKED, ASTRAY = 150, 10_000, 0.03
 
 
-def forecasts(model: ChannelModel, seed: int) -> tuple[list[History], Floats]:
+def forecasts(model: "Model", seed: int) -> tuple[list[History], Floats]:
     "The histories of generated cases, each from the start, and the model's forecast after each."
     labels, end, rng = model.alphabet, len(model.alphabet), np.random.default_rng(seed)
     rows = np.zeros((min(ASKED_A_LABEL * end, MOST_ASKED), end + 1))
@@ -85,6 +90,8 @@ def _indicators(features: Sequence[Collection[int]], width: int) -> csr_array:
 
 def _imitated(features: csr_array, targets: Floats) -> Floats:
     "The weights with which a softmax over `features` comes closest to `targets`."
+    from scipy.optimize import minimize  # slow to import, and only learning needs it
+
     barred = np.where(targets > 0, 0, -100.0)
     scale = 1 / np.sqrt(0.5 + features.T @ (targets * (1 - targets)))  # evens out the curvature
 
@@ -106,7 +113,7 @@ def _suffixes(history: History) -> list[History]:
     return [history[-length:] for length in range(min(LONGEST_RUN, len(history)), 0, -1)]
 
 
-def order_of(model: ChannelModel, seed: int = 0) -> Order:
+def order_of(model: "Model", seed: int = 0) -> Order:
     "Tables that give nearly the forecasts of `model`."
     (histories, rows), labels, end = forecasts(model, seed), model.alphabet, len(model.alphabet)
     noise = {labels.index(label) for label in model.noise}
@@ -142,7 +149,7 @@ def order_of(model: ChannelModel, seed: int = 0) -> Order:
 FREEDOM, BORROWED, LEAST_SPREAD, OLDEST = 8, 3, 0.25, 1000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Durations:
     "The centre and spread of each label's log duration, and the `mean` frames of any segment."
 
@@ -171,10 +178,6 @@ class Durations:
     def at(self, rate: float) -> Self:
         "These durations in a recording with `rate` frames for each training frame."
         return replace(self, centre=self.centre + np.log(rate), mean=self.mean * rate)
-
-    def scores(self, steps: Ints, frames: Ints) -> Floats:
-        "How many spreads longer than usual each of `steps` is, allowing half a frame for rounding."
-        return np.asarray((np.log(frames + 0.5) - self.centre[steps]) / self.spread[steps])
 
     def hazards(self, block: int = 1) -> tuple[Floats, Floats]:
         "For each label and each age in blocks of frames, the bits to go on and the bits to stop."
@@ -231,7 +234,7 @@ def inferred_rate(
     "The frames of `gaps` for each training frame, if a training recording has `usual` frames."
 
     def likelihood(found: tuple[Ints, Ints]) -> float:
-        chances = list(order.walk(found[0][:JUDGED_STEPS].tolist()))
+        chances = order.walk(found[0][:JUDGED_STEPS].tolist())
         return float(np.log(chances[: JUDGED_STEPS if finished else -1]).mean())
 
     found = list(scales(gaps))

@@ -23,7 +23,7 @@ from ..base.store import PathLike, read_text
 from ..grammar.symbols import Nonterminal, Token
 from ..grammar.trees import Tree, tree_of
 
-# %% ../../nbs/language/05_files.ipynb #2ffaf3f5
+# %% ../../nbs/language/05_files.ipynb #58cc33e1
 Pair: TypeAlias = tuple[str, str]
 Column: TypeAlias = int | str | None
 Item = TypeVar("Item")
@@ -44,14 +44,14 @@ def collected(path: PathLike, items: Iterable[Item], what: str) -> list[Item]:
         raise InputError(f"{path} has no {what}.")
     return found
 
-
+# %% ../../nbs/language/05_files.ipynb #2ffaf3f5
 PLUS = re.compile(r"# *global\.columns *= *(.*)")
 
 
 def conllu_pairs(lines: list[str], word: Column, tag: Column) -> Iterator[Pair | None]:
     "The words of CoNLL-U `lines`, with their universal tags unless `tag` says otherwise."
     names = plus[1].lower().split() if (plus := PLUS.match(lines[0])) else list(DEFAULT_FIELDS)
-    fields = [names[column_index(c, names, 1)] for c in (word or "form", tag or "upos")]
+    words, tags = (names[column_index(c, names, 1)] for c in (word or "form", tag or "upos"))
     parsers = {"id": lambda cells, i: parse_id_value(cells[i])}  # the other fields stay text
     expected = 1
     for number, line in enumerate(map(str.strip, lines), 1):
@@ -69,12 +69,10 @@ def conllu_pairs(lines: list[str], word: Column, tag: Column) -> Iterator[Pair |
                 continue
             if token.get("id", expected) != expected:
                 raise fault(number, f"expected word {expected}. Is a line or a blank line missing?")
-            if token[fields[1]] in ("", "_"):
-                raise fault(
-                    number, f"the word has no {fields[1]}. Choose another column with tag=."
-                )
+            if token[tags] in ("", "_"):
+                raise fault(number, f"the word has no {tags}. Choose another column with tag=.")
             expected += 1
-            yield token[fields[0]], token[fields[1]]
+            yield token[words], token[tags]
 
 
 def column_index(column: int | str, names: Iterable[str], line: int) -> int:
@@ -146,8 +144,6 @@ def column_pairs(lines: list[str], word: Column, tag: Column) -> Iterator[Pair |
         )
     rows = list(table_rows(lines))
     first, names = next(((number, row) for number, row in rows if row), (0, []))
-    if not names:
-        return
     word_name, tag_name, sentence_name = (
         next((name for name in usual if name in map(str.lower, names)), None)
         for usual in (WORD_NAMES, TAG_NAMES, SENTENCE_NAMES)

@@ -13,15 +13,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..base.arrays import Floats
 from ..base.errors import InputError, Limit
-from ..grammar.chart import Chart, best_parses
+from ..grammar.chart import Chart
 from ..grammar.grammar import Grammar
 from ..grammar.rules import Rule
 from ..grammar.symbols import UNKNOWN, Nonterminal, Symbol, Symbols, as_symbols
@@ -162,25 +160,21 @@ def without_scaffolding(tree: Tree) -> Tree:
     shown = tree.splice(lambda symbol: not SHOWN.fullmatch(symbol.name))
     return shown.rename({node.label.name: node.label.name.split()[0] for node in shown.subtrees()})
 
-# %% ../../nbs/language/04_treebank.ipynb #1360c7a1
+# %% ../../nbs/language/04_treebank.ipynb #ad946899
 SENTENCE = Limit(250, "words", "Parse one sentence at a time.")
 ESCAPED = {"(": "-LRB-", ")": "-RRB-"}  # a file of brackets cannot hold them as they are
 
-
-@dataclass(frozen=True, eq=False, repr=False)
+# %% ../../nbs/language/04_treebank.ipynb #1360c7a1
 class Parser:
     "A `grammar` over tags, and the `lexicon` that joins them to words."
 
-    grammar: Grammar
-    lexicon: Lexicon
-
-    @cached_property
-    def _emissions(self) -> Floats:
-        return np.asarray(self.lexicon.joint / self.lexicon.joint.sum(0))
+    def __init__(self, grammar: Grammar, lexicon: Lexicon) -> None:
+        self.grammar, self.lexicon = grammar, lexicon
+        self._emissions = lexicon.joint / lexicon.joint.sum(0)
+        self._escaped = {word: name for word, name in ESCAPED.items() if name in lexicon.entries}
 
     def _rows(self, words: Sequence[str]) -> list[int]:
-        known = {word: name for word, name in ESCAPED.items() if name in self.lexicon.entries}
-        return self.lexicon.rows(known.get(word, word) for word in words)
+        return self.lexicon.rows(self._escaped.get(word, word) for word in words)
 
     def weights(self, words: Sequence[str]) -> list[Mapping[str, float]]:
         "For each of `words`, P(word | tag) under each tag that it may have."
@@ -197,7 +191,7 @@ class Parser:
 
     def best(self, words: Iterable[str]) -> Parse:
         "The most probable parse of `words`: its `tree` and its `bits`."
-        ((tree, bits),) = best_parses(self.chart(words), 1)
+        ((tree, bits),) = self.chart(words).parses(1)
         return Parse(without_scaffolding(tree), bits)
 
     def parse(self, words: Iterable[str]) -> Tree:
@@ -216,8 +210,7 @@ class Parser:
         spelling: dict[int, str] = {}
         rows = self._rows(sentence)
         terminals = tuple(spelling.setdefault(r, w) for r, w in zip(rows, sentence, strict=True))
-        vocabulary = list(spelling.values())
-        weights = dict(zip(vocabulary, self.weights(vocabulary), strict=True))
+        weights = dict(zip(spelling.values(), self.weights([*spelling.values()]), strict=True))
         rules = [rule for rule in self.grammar.rules if not isinstance(rule.body[0], str)]
         for tag in self.lexicon.tags:
             head = Nonterminal(f"{tag} word")

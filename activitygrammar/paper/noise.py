@@ -18,14 +18,11 @@ import numpy as np
 from ..base.errors import InputError, check_count
 from ..grammar.grammar import Grammar
 from ..grammar.symbols import Symbols, as_symbol_set
-from ..model.corpus import Cases, listed_cases
+from ..model.corpus import Cases, named_cases
 
 # %% ../../nbs/paper/00_noise.ipynb #beb827ab
-_INSERT = "{0} -> '{1}' INSERT [0.5] | '{1}' [0.5]\n"
-
-
 def _noisy_steps(*steps: str) -> str:
-    return "".join(_INSERT.format(step.upper(), step) for step in steps)
+    return "".join(f"{step.upper()} -> '{step}' INSERT [0.5] | '{step}' [0.5]\n" for step in steps)
 
 
 SIMPLE = Grammar.from_text(
@@ -72,34 +69,6 @@ def _substitute(symbol: str, pool: Symbols, random: np.random.Generator) -> str:
     return others[random.integers(len(others))]
 
 
-def _corrupted(
-    sequence: Symbols, rates: Mapping[str, float], pool: Symbols, random: np.random.Generator
-) -> Symbols:
-    def insertions() -> list[str]:
-        count = random.geometric(1 - rates["insert"]) - 1
-        return [pool[random.integers(len(pool))] for _ in range(count)]
-
-    result = insertions()
-    for symbol in sequence:
-        draw = random.random()
-        if draw >= rates["delete"] + rates["substitute"]:
-            result.append(symbol)
-        elif draw >= rates["delete"]:
-            result.append(_substitute(symbol, pool, random))
-        result += insertions()
-    return tuple(result)
-
-
-def _check_rates(rates: Mapping[str, float]) -> None:
-    for name, rate in rates.items():
-        if not isinstance(rate, Real) or not 0 <= rate <= 1:
-            raise InputError(f"{name} must be a probability, from 0 to 1, not {rate!r}.")
-    if rates["insert"] > 0.99:
-        raise InputError("insert is the share of insertions in the result, and is at most 0.99.")
-    if rates["delete"] + rates["substitute"] > 1:
-        raise InputError("delete and substitute add up to more than 1.")
-
-
 def corrupt(
     cases: Cases,
     insert: float = 0.0,
@@ -112,16 +81,33 @@ def corrupt(
 
     Inserted and substituted symbols are drawn evenly from `symbols`, by default those of `cases`.
     """
-    rates = {"insert": insert, "delete": delete, "substitute": substitute}
-    _check_rates(rates)
+    for kind, rate in {"insert": insert, "delete": delete, "substitute": substitute}.items():
+        if not isinstance(rate, Real) or not 0 <= rate <= 1:
+            raise InputError(f"{kind} must be a probability, from 0 to 1, not {rate!r}.")
+    if insert > 0.99:
+        raise InputError("insert is the share of insertions in the result, and is at most 0.99.")
+    if delete + substitute > 1:
+        raise InputError("delete and substitute add up to more than 1.")
     check_count(seed, "seed")
-    named = listed_cases(cases)
+    named = named_cases(cases)
     given = chain(*named.values()) if symbols is None else as_symbol_set(symbols, "symbols")
     pool = tuple(sorted(set(given)))
     if insert and not pool:
         raise InputError("There is no symbol to insert. Give symbols=.")
     random = np.random.default_rng(seed)
-    result = {name: _corrupted(case, rates, pool, random) for name, case in named.items()}
+
+    def insertions() -> list[str]:
+        return [pool[random.integers(len(pool))] for _ in range(random.geometric(1 - insert) - 1)]
+
+    def seen(symbol: str) -> list[str]:
+        if (draw := random.random()) >= delete + substitute:
+            return [symbol]
+        return [_substitute(symbol, pool, random)] if draw >= delete else []
+
+    result = {
+        name: tuple(chain(insertions(), *(seen(symbol) + insertions() for symbol in case)))
+        for name, case in named.items()
+    }
     return result if isinstance(cases, Mapping) else list(result.values())
 
 # %% ../../nbs/paper/00_noise.ipynb #e17c0223

@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from collections import Counter
 from itertools import groupby
 
@@ -22,7 +23,6 @@ from activitygrammar.paper.compressive import (
     grammar_of,
     letter,
     name,
-    shape_of,
     worthwhile,
 )
 from activitygrammar.paper.description_length import PaperScorer
@@ -63,7 +63,8 @@ def test_nothing_is_lost_and_each_step_saves_its_gain(strings):
 def test_the_encoding_and_the_data_bits_are_those_of_each_case(texts, subset):
     corpus = Corpus.of([list(text) for text in texts])
     encoding = encode(corpus, subset := subset & set(corpus.alphabet))
-    assert encoding.shapes == Counter(shape_of(text, encoding.codes) for text in texts)
+    coded = ["".join(encoding.codes.get(symbol, "*") for symbol in text) for text in texts]
+    assert encoding.shapes == Counter(re.sub("[*]+", "*", text) for text in coded)
     runs = [[*run] for t in texts for kept, run in groupby(t, subset.__contains__) if not kept]
     assert encoding.runs == Counter(map(len, runs))
     work = compressive(encoding.shapes, len(subset) + 1)
