@@ -42,9 +42,7 @@ if TYPE_CHECKING:
     from activitygrammar.files.frames import read_recordings as read_recordings
     from activitygrammar.files.frames import write_frames as write_frames
     from activitygrammar.files.pictures import read_image as read_image
-    from activitygrammar.files.pictures import (
-        read_labelled_images as read_labelled_images,
-    )
+    from activitygrammar.files.pictures import read_labelled_images as read_labelled_images
     from activitygrammar.files.pictures import read_mask as read_mask
     from activitygrammar.files.pictures import write_mask as write_mask
     from activitygrammar.files.sequences import read_events as read_events
