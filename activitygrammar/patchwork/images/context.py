@@ -95,6 +95,13 @@ class Surroundings:
         sets = {name: sparse.csr_array((w, cells), size, np.float32) for name, w in weights.items()}
         return sets | {"alike": closest(places(replace(self.patches, extra=None)))}
 
+    @cached_property
+    def loads(self) -> Floats:
+        "Boundaries by sides: how much the rules count on each."
+        shared = self.patches.boundaries
+        load = 3 * shared.share * np.sqrt(faintness(self.patches))
+        return np.asarray(load[:, None] * np.eye(len(SIDES))[shared.side])
+
     def table(self, own: Floats, others: Floats) -> tuple[Floats, list[str]]:
         "Regions by what is read, given their `own` evidence and the `others'`; and by influence."
         features, sets, others = self.patches.features, self.sets, others.astype(np.float32)
@@ -231,13 +238,12 @@ class Context:
     counted: Counted | None = None
 
     def field(
-        self, patches: Patchwork, evidence: Floats, again: Floats | None, tables: Floats
+        self, view: Surroundings, evidence: Floats, again: Floats | None, tables: Floats
     ) -> Field:
         "The score of labellings, given `evidence`, any look `again`, and a grammar's `tables`."
-        share, shared = min(self.weight * self.trust, 1), patches.boundaries
+        share = min(self.weight * self.trust, 1)
         evidence = evidence if again is None else evidence ** (1 - share) * again**share
         if self.counted:
-            return self.counted.field(patches, evidence, self.weight)
-        load = 3 * shared.share * np.sqrt(faintness(patches))
-        loads = load[:, None] * np.eye(len(SIDES))[shared.side]
-        return Field(evidence, shared, loads, self.weight * self.strength * tables)
+            return self.counted.field(view.patches, evidence, self.weight)
+        tables = self.weight * self.strength * tables
+        return Field(evidence, view.patches.boundaries, view.loads, tables)

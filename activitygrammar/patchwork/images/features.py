@@ -431,21 +431,24 @@ class Cutting:
         REGIONS.check(self.regions, "A picture cut that finely")
         IMAGE_PIXELS.check(self.pixels, "A working copy that large")
 
-    def suited_to(self, images: Sequence[Pixels], network: PathLike | None) -> Self:
+    def suited_to(
+        self, images: Sequence[Pixels], network: PathLike | None, regions: int | None = None
+    ) -> Self:
         "These settings, with a depth and a patch for training `images`, and with any `network`."
+        if regions is None:
+            regions = USUAL_REGIONS if network is None else FINE_REGIONS
         wide = [image for image in images if largest(image) == 65535]
         depth = max((white(image).bit_length() for image in wide), default=8)
         dimmest = min((int(image.max()) // 2 for image in wide), default=0)
         total = sum(min(self.pixels, image[..., 0].size) for image in images)
         patch = min(PATCH, 1 + total // USUAL_REGIONS)
-        suited = replace(self, depth=depth, dimmest=dimmest, patch=patch)
+        suited = replace(self, regions=regions, depth=depth, dimmest=dimmest, patch=patch)
         if network is None:
             return suited
         net = backbone(network)
         extra = net.grid(np.zeros((1, 1, 3), np.float32), cells=4).shape[2]
-        return replace(
-            suited, extra=extra, network=net.name, digest=net.digest, revision=net.revision
-        )
+        named = replace(suited, network=net.name, revision=net.revision)
+        return replace(named, digest=net.digest, extra=extra)
 
 # %% ../../../nbs/patchwork/images/02_features.ipynb #00204158
 Features: TypeAlias = ArrayLike | PathLike  # a grid of features, or the name of a network

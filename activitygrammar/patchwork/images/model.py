@@ -33,23 +33,14 @@ from activitygrammar.patchwork.images.context import (
 )
 from activitygrammar.patchwork.images.features import (
     BANDS,
-    FINE_REGIONS,
     PATCH,
-    USUAL_REGIONS,
     Cutting,
     Features,
     Patchwork,
     cut,
     given_evidence,
 )
-from activitygrammar.patchwork.images.graph import (
-    RELATIONS,
-    Census,
-    Layout,
-    Rules,
-    ruled,
-    short_grammar,
-)
+from .graph import RELATIONS, Census, Layout, ruled, short_grammar
 from activitygrammar.patchwork.images.optical import (
     OPTICAL,
     Boosted,
@@ -91,7 +82,7 @@ class ModelParts:
     features: str = "built-in"
     census: Census | None = None
 
-    def with_rules(self, rules: Rules | None) -> Self:
+    def with_rules(self, rules: PictureGrammar | str | None) -> Self:
         "This model with your `rules`."
         grammar = ruled(self.rules, rules, self.classes)
         spoken = any(rule.probability for rule in grammar.rules)
@@ -105,7 +96,7 @@ class ModelParts:
         *,
         features: Features | None = None,
         probabilities: ArrayLike | None = None,
-        rules: Rules | None = None,
+        rules: PictureGrammar | str | None = None,
     ) -> Sight:
         "Cut `image` into regions and weigh the evidence for each, ready to be parsed."
         model, patches = self.with_rules(rules), cut(as_image(image), self.cutting, features)
@@ -133,7 +124,7 @@ class PictureModel(ModelParts):
         method: str = "mean-field",
         features: Features | None = None,
         probabilities: ArrayLike | None = None,
-        rules: Rules | None = None,
+        rules: PictureGrammar | str | None = None,
         budget: int | None = None,
         seconds: float | None = None,
         seed: int = 0,
@@ -311,7 +302,7 @@ class Lesson(Surroundings):
     def layout(self, classes: Sequence[str]) -> Layout:
         "The objects that its regions make when each has its commonest label."
         truth = np.where(self.tally.any(axis=1), self.tally.argmax(axis=1), UNLABELLED)
-        return Layout(truth[self.patches.regions], classes, self.patches.cutting.upright)
+        return Layout(self.patches, truth, classes)
 
 
 def confusions(lessons: Sequence[Lesson], beliefs: Sequence[Floats]) -> Floats:
@@ -409,14 +400,14 @@ WEIGHTS = (1.0, 0.5, 0.25, 0.0)
 def _weighed(lesson: Lesson, looks: Floats, second: Perceptron, tables: Floats) -> list[Floats]:
     "A held-out picture's beliefs at each weight."
     again = second_look(lesson, second, looks)
-    return [Context(w).field(lesson.patches, looks, again, tables).mean_field() for w in WEIGHTS]
+    return [Context(w).field(lesson, looks, again, tables).mean_field() for w in WEIGHTS]
 
 # %% ../../../nbs/patchwork/images/07_model.ipynb #45032bff
 def fit(
     lessons: Sequence[Lesson],
     classes: tuple[str, ...],
     kind: str,
-    rules: Rules | None,
+    rules: PictureGrammar | str | None,
     seed: int,
     progress: Callable[[str], object],
 ) -> PictureModel:
@@ -524,7 +515,7 @@ def learn(
     classes: Sequence[str],
     groups: Iterable[Hashable] | None = None,
     *,
-    rules: Rules | None = None,
+    rules: PictureGrammar | str | None = None,
     optical: str = "perceptron",
     features: PathLike | Iterable[ArrayLike] | None = None,
     probabilities: Iterable[ArrayLike] | None = None,
@@ -552,9 +543,7 @@ def learn(
     network = None
     if isinstance(features, str | os.PathLike):
         network, features = features, None
-        progress(f"Loading the network {network}")
-    usual = USUAL_REGIONS if network is None else FINE_REGIONS
-    cutting = Cutting(usual if regions is None else regions, pixels)
+    cutting = Cutting(pixels=pixels)
     lists = {"masks": masks, "groups": groups, "features": features, "probabilities": probabilities}
     pictures = labelled(images, len(classes), pixels, **lists)
     folds = folds_of([each.group for each in pictures])
@@ -562,7 +551,9 @@ def learn(
         upright = is_upright([each.mask for each in pictures], len(classes), folds)
     extra = 0 if features is None else np.atleast_3d(pictures[0].features).shape[-1]
     cutting = replace(cutting, upright=bool(upright), extra=extra, relative=0.3 * bool(upright))
-    cutting = cutting.suited_to([each.image for each in pictures], network)
+    if network is not None:
+        progress(f"Loading the network {network}")
+    cutting = cutting.suited_to([each.image for each in pictures], network, regions)
     progress(f"Cutting {len(pictures)} pictures into regions")
     lessons = lessons_of(pictures, folds, cutting, len(classes), seed)
     return fit(lessons, classes, optical, rules, seed, progress)
@@ -579,8 +570,7 @@ class Pupil:
         upright: bool = False,
     ) -> None:
         self.classes, pixels = as_classes(classes), as_image(image)
-        most = USUAL_REGIONS if features is None else FINE_REGIONS
-        cutting = Cutting(most, upright=bool(upright)).suited_to([pixels], features)
+        cutting = Cutting(upright=bool(upright)).suited_to([pixels], features)
         # A click says more of a larger region, so a small picture is not cut finely.
         self.patches = cut(pixels, replace(cutting, patch=PATCH))
         self._points = places(self.patches)
@@ -608,7 +598,7 @@ class Pupil:
         votes = spread(self._points, {i: classes.index(pins[i]) for i in pins}, len(classes))
         scale = scale_of(table := patches.table)
         optical = Prototypes(scale, scaled(table, scale).astype(np.float32), votes)
-        layout = Layout(votes.argmax(axis=1)[patches.regions], classes, cutting.upright)
+        layout = Layout(patches, votes.argmax(axis=1), classes)
         census = Census.of([layout], len(classes), cutting.upright)
         rules = short_grammar(census, classes, cutting.upright)
         reads = "both" if cutting.network else "built-in"

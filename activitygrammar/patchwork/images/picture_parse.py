@@ -109,7 +109,7 @@ def parsed(sight: Sight, evidence: Floats, settings: Settings) -> "PictureParse"
     context, again = replace(sight.context, weight=weight), None
     if context.second and weight * context.trust and without != "second look":
         again = second_look(sight, context.second, evidence, context.rounds, without)
-    field = context.field(sight.patches, evidence, again, rule_tables(sight.rules, sight.classes))
+    field = context.field(sight, evidence, again, rule_tables(sight.rules, sight.classes))
     field = replace(field, tables=0 * field.tables) if without == "rules" else field
     if method == "mean-field":
         beliefs = field.mean_field()
@@ -137,7 +137,7 @@ def breaches(layout: Layout, grammar: PictureGrammar) -> Iterator[tuple[list[int
 def bans(parse: "PictureParse", movable: Bools) -> list[int]:
     "The `movable` regions that must give up their labels for `parse` to come nearer its rules."
     sight, layout, banned = parse.sight, parse.layout(0), set[int]()
-    numbers = graph.value_in(sight.patches.regions, layout.map)
+    numbers = layout.numbers
     loss = np.bincount(numbers, np.where(movable, sight.patches.area * parse.confidence, np.inf))
     for objects, how in breaches(layout, sight.rules.spelled_out(sight.classes)):
         if not len(free := np.flatnonzero(movable & np.isin(numbers, objects))):
@@ -241,9 +241,8 @@ def _region_table(parse: "PictureParse") -> "pd.DataFrame":
 
 def _scene_of_objects(sight: Sight, layout: Layout) -> Scene:
     "Each object has the mean evidence of its pixels."
-    numbers = graph.value_in(sight.patches.regions, layout.map)
     totals = np.zeros((len(layout.objects) + 1, len(sight.classes)))  # The spare row is for none.
-    np.add.at(totals, numbers, sight.evidence * sight.patches.area[:, None])
+    np.add.at(totals, layout.numbers, sight.evidence * sight.patches.area[:, None])
     evidence = totals[:-1] / totals[:-1].sum(axis=1, keepdims=True)
     return graph.scene_of(layout.map, evidence, sight.classes)
 
@@ -347,8 +346,7 @@ class Labelling:
 
     def layout(self, smallest: float = SMALLEST) -> Layout:
         "Its objects, less those below the `smallest` share of the picture."
-        patches, classes = self.sight.patches, self.sight.classes
-        return Layout(self.labelling[patches.regions], classes, patches.cutting.upright, smallest)
+        return Layout(self.sight.patches, self.labelling, self.sight.classes, smallest)
 
     def __repr__(self) -> str:
         return f"<parse of {len(self.labelling)} regions, {len(self.changed)} overruled>"

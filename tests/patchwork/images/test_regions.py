@@ -13,11 +13,14 @@ from activitygrammar import patchwork
 from activitygrammar.patchwork import BORDER
 from activitygrammar.patchwork.images import regions as filters
 from activitygrammar.patchwork.images.features import Cutting, cut
-from activitygrammar.patchwork.images.graph import objects_of
 from activitygrammar.patchwork.images.pixels import as_image, nearest, working_copy
 from activitygrammar.patchwork.images.regions import boundaries, joined, proposals
 
 masks = arrays(int, array_shapes(min_dims=2, max_dims=2, max_side=8), elements=st.integers(0, 2))
+
+
+def objects_of(mask):
+    return label(mask + 1, connectivity=1) - 1
 
 
 @given(masks)

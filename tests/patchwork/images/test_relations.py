@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,17 +8,22 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import ndimage
 
 from activitygrammar import patchwork
-from activitygrammar.patchwork.images.graph import (
-    Census,
-    Layout,
-    objects_of,
-    phrases,
-    tree_of_objects,
-)
+from activitygrammar.patchwork.images.features import Cutting
+from activitygrammar.patchwork.images.graph import Census, Layout, phrases, tree_of_objects
+from activitygrammar.patchwork.images.regions import boundaries
 
 
-def layout(mask, upright=False, classes="abc"):
-    return Layout(np.array(mask), classes, upright, smallest=0)
+def layout(mask, upright=False, classes="abc", smallest=0):
+    """The layout of a picture in which each pixel is a region."""
+    mask = np.array(mask)
+    regions = np.arange(mask.size).reshape(mask.shape)
+    patches = SimpleNamespace(
+        regions=regions,
+        boundaries=boundaries(regions),
+        area=np.ones(mask.size),
+        cutting=Cutting(upright=upright),
+    )
+    return Layout(patches, mask.ravel(), classes, smallest)
 
 
 def patches_of(mask):
@@ -31,7 +38,7 @@ def patches_of(mask):
     st.sampled_from([0, 0.1, 1]),
 )
 def test_objects_are_the_patches_that_are_large_enough(mask, smallest):
-    patches, objects = [own for _, own in patches_of(mask)], objects_of(mask, smallest)
+    patches, objects = [own for _, own in patches_of(mask)], layout(mask, smallest=smallest).map
     least = min(smallest * mask.size, max(map(np.sum, patches)))
     found = {(objects == i).tobytes() for i in range(objects.max() + 1)}
     assert found == {own.tobytes() for own in patches if own.sum() >= least}
@@ -39,7 +46,8 @@ def test_objects_are_the_patches_that_are_large_enough(mask, smallest):
 
 @given(arrays(int, array_shapes(min_dims=2, max_dims=2, max_side=7), elements=st.integers(0, 2)))
 def test_objects_that_touch_have_one_relation_and_inside_means_in_a_hole(mask):
-    found, objects = layout(mask), objects_of(mask)
+    found = layout(mask)
+    objects = found.map
     touching, inside = [], set()
     for j in range(objects.max() + 1):
         beside = ndimage.binary_dilation(objects == j) & (objects != j)
