@@ -455,8 +455,8 @@ class Labelled(NamedTuple):
     image: Pixels
     mask: Ints
     group: Hashable
-    features: ArrayLike | None
-    probabilities: ArrayLike | None
+    features: Any
+    probabilities: Any
 
 
 def labelled(

@@ -244,7 +244,7 @@ def segment(lab: Floats, most: int, start: str = "basins") -> tuple[Ints, Floats
     "The region of each pixel, numbered from 0 to under `most`; and the strength of the edges."
     edges, grain = edge_strength(lab), blur(steepness(lab[0], 1), 2)
     if start == "pixels":
-        basins = np.arange(edges.size, dtype=np.int32).reshape(edges.shape)
+        basins: Ints = np.arange(edges.size, dtype=np.int32).reshape(edges.shape)
     else:  # Flooding numbers from 1, but leaves a picture with no edges at 0.
         basins = np.maximum(watershed(edges), 1) - 1 if start == "floods" else basins_of(edges)
     return merge(basins, [lab[0], 2 * lab[1], 2 * lab[2], 4 * grain], most), edges
