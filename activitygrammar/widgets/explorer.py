@@ -123,8 +123,8 @@ KEY = f"""<style>
 .ag-figures > span, .ag-pending {{ opacity: .7; }}
 .ag-warning, .ag-stale {{ color: {DEVIATION_COLOUR}; }}
 .ag-explorer:has(.ag-stale:not([hidden])) :is(.ag-answer, .ag-figures) {{ opacity: .2; }}
-</style><h4>Symbols <span>● informative, ○ noise. Click to switch. Beside each are its count and its
-<b>evidence</b>: the bits that switching would add. A strand has one colour.</span></h4>"""
+</style><h4>Symbols <span>● informative, in its strand's colour; ○ noise. Click to switch. Beside
+each are its count and its <b>evidence</b>: the bits that switching would add.</span></h4>"""
 CALL = """<details><summary>The model on screen is <code>explorer.model</code>. Or copy the call
 that learns it</summary><pre>{}</pre></details>"""
 CANDIDATES = "<h4>Candidates <span>size, bits above the best, change</span></h4>"

@@ -99,7 +99,8 @@ def pnml_text(grammar: Grammar, prom: bool = False) -> str:
 
 # %% ../../../nbs/grammar/exports/00_export.ipynb #237e58d8
 def _edges(flow: nx.DiGraph) -> list[Edge]:
-    return [(a, b, percent(p) * (a.kind == "choice"), p) for a, b, p in flow.edges(data="p")]
+    forks = {node for node in flow if node.kind == "choice" and len(flow[node]) > 1}
+    return [(a, b, percent(p) * (a in forks), p) for a, b, p in flow.edges(data="p")]
 
 
 def _quoted(text: str) -> str:

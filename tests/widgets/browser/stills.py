@@ -27,7 +27,7 @@ def take(stills):
                 if symbol:
                     explorer.get_by_role("button", name=symbol).click()
                     expect(explorer.locator(".ag-standing")).not_to_contain_text("(0.00")
-                expect(explorer.locator(".ag-pending")).to_have_count(0)
+                expect(explorer.locator(".ag-pending, .ag-stale:visible")).to_have_count(0)
                 page.mouse.move(0, 0)
                 explorer.screenshot(path=path)
 

@@ -60,3 +60,39 @@ def test_teach_save_and_pick(tmp_path):
             click(page.locator(".patchwork-picture img"), *point)
             region = expected.region_map[point]
             expect(page.locator(".patchwork-detail")).to_contain_text(f"Region {region} looks")
+
+
+PINNING = """import time
+import activitygrammar as ag
+image = ag.patchwork.landscapes(1, seed=1).images[0]
+model = ag.patchwork.learn_from_points(image, {(20, 20): 'a', (110, 100): 'b'})
+bench = ag.explore_picture(model, image)
+bench.region.value = int(bench.parse.region_map[0, 0])
+bench.pin.observe(lambda _: time.sleep(2), 'value')  # The kernel is kept busy.
+bench"""
+
+
+def test_a_click_does_not_overtake_the_pin_menu(tmp_path):
+    from playwright.sync_api import expect
+
+    with lab.chromium() as browser, lab.server(tmp_path) as address:
+        lab.write_notebook(tmp_path, "pins.ipynb", PINNING)
+        page = lab.run_all(browser, address("pins.ipynb"))
+        menu, picture = (
+            page.locator(".patchwork-pin select"),
+            page.locator(".patchwork-picture img"),
+        )
+        expect(picture).to_have_js_property("naturalWidth", 384)
+        expect(page.locator(".ag-stale")).to_be_attached()
+        region = page.locator(".patchwork-region select")
+        first = region.input_value()
+        menu.select_option(label="a")
+        menu.select_option(label="b")
+        box = picture.bounding_box()
+        picture.click(position={"x": box["width"] - 5, "y": box["height"] - 5})
+        expect(region).not_to_have_value(first)
+        page.wait_for_timeout(5000)  # a choice that was held back would come now
+        expect(page.locator(".patchwork-summary")).to_contain_text(" 1 pinned")
+        expect(menu).to_have_value("(not pinned)")
+        region.select_option(value=first)
+        expect(menu).to_have_value("b")
