@@ -96,7 +96,7 @@ def stream_of(cases: Iterable[Case]) -> Ints:
 
 
 def first_alike(events: Ints) -> Ints:
-    "For each of `events`, the first that has the same case so far. The first case is like no other."
+    "For each of `events`, the first with the same case so far. The first case is like no other."
     at = np.arange(len(events))
     start = np.maximum.accumulate(np.append(0, (events[:-1] == 0) * at[1:]))
     hashes = np.append(np.uint64(0), _mixed(_mixed(at - start) + _mixed(-events - 1)).cumsum())
@@ -161,7 +161,7 @@ class Log:
         copies = np.diff(np.ceil(self.counts.cumsum() * share), prepend=0).astype(int)
         return stream_of(c for c, n in zip(self.weights, copies, strict=True) for _ in range(n))
 
-# %% ../../nbs/learner/01_logs.ipynb #daefcd51
+# %% ../../nbs/learner/01_logs.ipynb #4feb8167
 def table(rows: Ints, columns: Ints, weights: Any, shape: tuple[int, ...]) -> Floats:
     "The sum of the `weights` that fall in each cell."
     cells = np.bincount(rows * shape[1] + columns, weights, shape[0] * shape[1])
@@ -172,7 +172,7 @@ def codes(text: str) -> NDArray[np.int32]:
     "The number of each character."
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
 
-
+# %% ../../nbs/learner/01_logs.ipynb #daefcd51
 class Piece:
     "Weighted cases as strings. In `text` they stand end to end, each followed by a zero."
 

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['ASTRAY', 'GUIDED_EVENTS', 'EVENTS_A_SYMBOL', 'event_chances', 'RunningCase', 'noisy_grammar', 'Learned',
-           'ChannelModel', 'learn_channel']
+           'ChannelNoise', 'ChannelGrammar', 'ChannelChances', 'ChannelReasons', 'ChannelModel', 'learn_channel']
 
 # %% ../../nbs/learner/16_model.ipynb #2f6afcbf
 import copy
@@ -49,12 +49,13 @@ from activitygrammar.learner.finding_noise import (
 from .logs import Log
 from .predictor import Predictor, fit_predictor
 from .prerequisites import Prerequisites
-from .readings import LEVELS, USUAL, Readings, refitted
+from .readings import LEVELS, USUAL, Readings, refitted, slip_rates
 from ..model import repair
 from ..model.anticipation import Future
 from ..model.corpus import Census, Corpus
 from ..model.deviations import Deviation, Explanation
-from ..model.model import Model, pack, restore_tables, unpack
+from ..model.model import Model
+from ..model.saving import pack, restore_tables, unpack
 from ..model.search import Search, Subset, known_symbols, pins
 
 # %% ../../nbs/learner/16_model.ipynb #95d37afe
@@ -149,9 +150,9 @@ class Learned:
     prerequisites: Prerequisites | None
     slips: dict[str, float] | None
 
-# %% ../../nbs/learner/16_model.ipynb #62f98eb4
-class ChannelModel(Model):
-    "A noise channel, a grammar of the other symbols, and a probability for every sequence."
+# %% ../../nbs/learner/16_model.ipynb #a9a18a4f
+class ChannelNoise(Model):
+    "The noise of a log, and the steps that are left."
 
     method = "channel"
 
@@ -169,11 +170,22 @@ class ChannelModel(Model):
         self.seed, self._running, self._given, self._level = seed, Counter(running), given, USUAL
         self._scorer = None if isinstance(scorer, Census) else scorer
         self._grammars: dict[int, Grammar] = {}
-        self._origin: ChannelModel | None = None  # the model whose predictor this one shares
+        self._origin: Self | None = None  # the model whose predictor this one shares
 
     @property
     def scorer(self) -> ChannelScorer:
         return self._scorer or ChannelScorer(self.corpus)
+
+    def with_informative(self, informative: Iterable[str]) -> Self:
+        chosen = known_symbols(informative, self.alphabet, "informative")
+        other = type(self)(self.scorer, self.search, chosen, self.seed, self._running, self._given)
+        other.reading = self.reading
+        return other
+
+    @cached_property
+    def channel(self) -> Channel:
+        "How noise is inserted."
+        return Channel.fit(self.corpus, self.informative)
 
     def _steps_of(self, corpus: Corpus) -> Corpus:
         return corpus.only(self.informative) if self.noise else corpus
@@ -188,6 +200,10 @@ class ChannelModel(Model):
     @cached_property
     def _log(self) -> Log:
         return Log.of(self.steps)
+
+# %% ../../nbs/learner/16_model.ipynb #69d16304
+class ChannelGrammar(ChannelNoise):
+    "The grammars of the steps."
 
     @cached_property
     def _readings(self) -> Readings:
@@ -225,26 +241,17 @@ class ChannelModel(Model):
             vars(other).pop(name, None)
         return other
 
-    def with_informative(self, informative: Iterable[str]) -> Self:
-        chosen = known_symbols(informative, self.alphabet, "informative")
-        other = type(self)(self.scorer, self.search, chosen, self.seed, self._running, self._given)
-        other.reading = self.reading
-        return other
-
     @cached_property
-    def channel(self) -> Channel:
-        "How noise is inserted."
-        return Channel.fit(self.corpus, self.informative)
+    def full_grammar(self) -> Grammar:
+        return noisy_grammar(self.grammar, self.channel, self.census)
 
     @cached_property
     def slips(self) -> dict[str, float]:
-        if self._given is None:
-            return self._readings.slips
-        found, events = Counter[str](), max(sum(self.steps.occurrences.values()), 1)
-        for case, n in zip(self.deviations_of(self.steps.variants), self.steps.counts, strict=True):
-            for deviation in case:
-                found[deviation.kind] += n
-        return {kind: found[kind] / events for kind in ("inserted", "missing", "substituted")}
+        return slip_rates(self._grammar_at(USUAL), self._log)
+
+# %% ../../nbs/learner/16_model.ipynb #b7690f69
+class ChannelChances(ChannelGrammar):
+    "A probability for every sequence."
 
     @cached_property
     def predictor(self) -> Predictor:
@@ -258,15 +265,6 @@ class ChannelModel(Model):
         grammar, events = self._grammar_at(USUAL), float(log.counts @ log.lengths)
         overfitted = self._given is None and events < EVENTS_A_SYMBOL * grammar.size
         return fit_predictor(log, grammar, running, overfitted)
-
-    @property
-    def format(self) -> int:
-        "The stored format to which its predictor belongs."
-        return self.predictor.format
-
-    @cached_property
-    def full_grammar(self) -> Grammar:
-        return noisy_grammar(self.grammar, self.channel, self.census)
 
     def start(self) -> RunningCase:
         return RunningCase(self.predictor, self.channel)
@@ -289,18 +287,26 @@ class ChannelModel(Model):
         starts = np.cumsum([0, *(len(case) + 1 for case in distinct)])[:-1]
         return np.add.reduceat(bits, starts)[[distinct[case] for case in cases]]
 
+    def sample(self, n: int = 1, seed: int = 0, prefix: Iterable[str] = ()) -> list[Symbols]:
+        "`n` random sequences that begin with `prefix`, with their noise and deviations."
+        check_count(n, "n")
+        check_count(seed, "seed")
+        rng, prefix = random.Random(int(seed)), as_symbols(prefix, "The prefix")
+        begun = Future(self._after(prefix), frozenset())
+        return [prefix + rest for rest in begun.played_out(n, rng)]
+
+# %% ../../nbs/learner/16_model.ipynb #77f445db
+class ChannelReasons(ChannelChances):
+    "Why a case deviates, and what must come first."
+
     def explain(self, sequence: Iterable[str], finished: bool = True) -> Explanation:
-        return repair.explain(
-            self.grammar, sequence, self.noise, finished, self.bits_of, self.start
-        )
+        return repair.explain(self.grammar, sequence, self.noise, finished, self)
 
     def deviations_of(
         self, sequences: Iterable[Iterable[str]], finished: bool = True
     ) -> list[tuple[Deviation, ...]]:
         cases = [as_symbols(sequence) for sequence in sequences]
-        return repair.deviations_of(
-            self.grammar, cases, self.noise, finished, self.bits_of, self.start
-        )
+        return repair.deviations_of(self.grammar, cases, self.noise, finished, self)
 
     @cached_property
     def _task_graph(self) -> Prerequisites:
@@ -314,13 +320,14 @@ class ChannelModel(Model):
     def required(self) -> frozenset[str]:
         return self._task_graph.required
 
-    def sample(self, n: int = 1, seed: int = 0, prefix: Iterable[str] = ()) -> list[Symbols]:
-        "`n` random sequences that begin with `prefix`, with their noise and deviations."
-        check_count(n, "n")
-        check_count(seed, "seed")
-        rng, prefix = random.Random(int(seed)), as_symbols(prefix, "The prefix")
-        begun = Future(self._after(prefix), frozenset())
-        return [prefix + rest for rest in begun.played_out(n, rng)]
+# %% ../../nbs/learner/16_model.ipynb #65740d2a
+class ChannelModel(ChannelReasons):
+    "A noise channel, a grammar of the other symbols, and a probability for every sequence."
+
+    @property
+    def format(self) -> int:
+        "The stored format to which its predictor belongs."
+        return self.predictor.format
 
     def save(self, path: PathLike, keep_cases: bool = False) -> None:
         write_stored(path, self.to_stored(keep_cases))

@@ -76,7 +76,7 @@ def calls(body: Body) -> dict[str, float]:
                 found[item] += visits
     return found
 
-
+# %% ../../nbs/learner/09_naming.ipynb #7664d603
 def needed(book: Book) -> Book:
     "The rules that `TOP` needs, each above its parts."
     found, waiting = Book(), [TOP]
@@ -233,7 +233,7 @@ def shortened(book: Book, fresh: Callable[[], str]) -> Book:
 
     return {name: rewritten(body, change) for name, body in book.items()} | parts
 
-# %% ../../nbs/learner/09_naming.ipynb #8535ecd5
+# %% ../../nbs/learner/09_naming.ipynb #6eeea6d4
 SMALL_WORDS = {"and", "the", "for", "from", "into", "onto", "with", "off", "out", "top", "not"}
 Events = dict[str, float]
 
@@ -251,7 +251,7 @@ def _short(step: str) -> str:
         words.pop()
     return "_".join(words)
 
-
+# %% ../../nbs/learner/09_naming.ipynb #8535ecd5
 def part_names(body: Body, inside: Events, everywhere: Events) -> Iterator[str]:
     "Names for a part, best first, given how often each step comes `inside` it and `everywhere`."
     having = defaultdict(list)
@@ -261,11 +261,8 @@ def part_names(body: Body, inside: Events, everywhere: Events) -> Iterator[str]:
     events = {word: sum(inside.get(s, 0) for s in steps) for word, steps in having.items()}
     for word in sorted(having, key=lambda word: -round(events[word], 9)):
         own = events[word] > 0.6 * sum(map(everywhere.__getitem__, having[word]))
-        if (
-            own
-            and len(inside.keys() & having[word]) > 1
-            and 3 * events[word] > sum(inside.values())
-        ):
+        common = len(inside.keys() & having[word]) > 1 and 3 * events[word] > sum(inside.values())
+        if own and common:
             yield word
     share = {step: round(n * n / everywhere[step], 9) for step, n in inside.items()}
     telling = [s for s in [*inside][::-1] if share[s] > 0.8 * max(share.values())]
@@ -278,11 +275,11 @@ def part_names(body: Body, inside: Events, everywhere: Events) -> Iterator[str]:
     yield from (f"{_short(step)}_part" for step in sorted(telling, key=lambda s: -min(share[s], 1)))
 
 
-def state_names(book: Book, name: str, steps: dict[str, str]) -> Iterator[str]:
+def state_names(book: Book, visited: Events, name: str, steps: dict[str, str]) -> Iterator[str]:
     "Names for a state: by the step that it begins with, or those that it comes after."
     before = defaultdict[Any, float](float)
-    for head, times in visits_of(book).items():
-        for body, visits in sequences(book[head], times):
+    for head, times in visited.items():
+        for body, visits in sequences(book[head], times) if name in symbols_in(book[head]) else ():
             for item, then in pairwise(body):
                 before[symbols_in((item,))[-1]] += visits * calls((then,)).get(name, 0)
     begins, first = [*calls(book[name])], book[name][0]
@@ -309,7 +306,7 @@ def named(book: Book, steps: dict[str, str]) -> dict[str, Nonterminal]:
         inside = {step: n * visits[name] for step, n in _events(book, steps, name).items()}
         ideas = [*part_names(tuple(steps.get(str(i), i) for i in body), inside, everywhere)]
         if name in needed(book | {TOP: body}) and name not in symbols_in(body[:-1]):
-            ideas = [*state_names(book, name, steps)] or ideas
+            ideas = [*state_names(book, visits, name, steps)] or ideas
         elif len(body) == 1 and len(parts := [names[s] for s, _ in inner if s in names]) > 1:
             word = "_or_" if isinstance(body[0], Choice) else "_and_"
             both = word.join(part.removesuffix("_part") for part in parts[:2])

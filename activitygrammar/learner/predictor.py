@@ -195,7 +195,7 @@ class Experts:
         return Past(np.zeros(1, int), np.zeros((2, self.classes)), [None] * len(self.automata))
 
     def cues(self, past: Past, events: Ints, at: Any = slice(None)) -> tuple[Cues, Floats, Past]:
-        "The cues before `events[at]`, the n-gram's chance of each, and the past after all `events`."
+        "The cues before `events[at]`, the n-gram's chance of each, and the past after them all."
         return _cues(self, past, events, at)
 
 # %% ../../nbs/learner/14_predictor.ipynb #45078c9f
@@ -334,15 +334,12 @@ class Sample(NamedTuple):
 def sample_of(log: Log, events: int, pooled: bool = False) -> Sample:
     "So many `events` of shuffled cases. If `pooled`, equal cases of one fold count once."
     variants = np.repeat(np.arange(len(log.counts)), log.counts.astype(int))
-    tickets = np.random.default_rng(0).permutation(
-        variants * FOLDS + np.arange(len(variants)) % FOLDS
-    )
+    tickets = variants * FOLDS + np.arange(len(variants)) % FOLDS
+    tickets = np.random.default_rng(0).permutation(tickets)
     drawn = np.sort(np.unique(tickets, return_index=True)[1]) if pooled else np.arange(len(tickets))
     enough = log.lengths[tickets[drawn] // FOLDS].cumsum().searchsorted(events) + 1
-    copies, kept = (
-        np.bincount(tickets[: np.append(drawn, len(tickets))[: enough + 1][-1]]),
-        tickets[drawn[:enough]],
-    )
+    copies = np.bincount(tickets[: np.append(drawn, len(tickets))[: enough + 1][-1]])
+    kept = tickets[drawn[:enough]]
     lengths, starts = (
         log.lengths[kept // FOLDS],
         (log.lengths.cumsum() - log.lengths)[kept // FOLDS],
@@ -378,12 +375,11 @@ def _fit_automata(log: Log, stream: Ints, weights: Floats, tally: Tally) -> tupl
     def fit(effort: Effort) -> tuple[Floats, ...]:
         at, fold, _ = sample_of(log, effort.events)
         seen = [at[ended[at] & (fold % effort.automata != k)] for k in range(effort.automata)]
-        return tuple(
-            in_threads(
-                lambda k: fit_automaton(events[seen[k]], classes, effort.states, effort.rounds, k),
-                range(effort.automata),
-            )
-        )
+
+        def fit_one(k: int) -> Floats:
+            return fit_automaton(events[seen[k]], classes, effort.states, effort.rounds, k)
+
+        return tuple(in_threads(fit_one, range(effort.automata)))
 
     small = fit(SMALL)
     if len(events) < 2 * SMALL.events:

@@ -51,30 +51,20 @@ class Readings:
                 price = prices.symbol / self.piece.total
                 grammar = grammar_of(draft, self.log.alphabet, price, search.fresh)
             self._found[level] = grammar, draft.bits
-            if (
-                nearer
-                and min(finer * (grammar.size - nearer[0].size), finer * (nearer[1] - draft.bits))
-                < 0
-            ):
-                self._found[level] = nearer
+            if nearer:
+                gains = finer * (grammar.size - nearer[0].size), finer * (nearer[1] - draft.bits)
+                self._found[level] = nearer if min(gains) < 0 else self._found[level]
         return self._found[level]
 
     def grammar(self, level: int = USUAL) -> Grammar:
         "The grammar at `level`."
         return self.reading(level)[0]
 
-    @cached_property
-    def slips(self) -> dict[str, float]:
-        "How often a step is inserted, missing or substituted under the usual grammar."
-        return slip_rates(self.grammar(), self.log)
-
 # %% ../../nbs/learner/10_readings.ipynb #9a7fc7d0
 def slip_rates(grammar: Grammar, log: Log) -> dict[str, float]:
     "The slips of each kind in `log`, for each step that `grammar` meant."
-    log, n = (
-        log.thinned(LEARNED_EVENTS // 5),
-        dict.fromkeys(["inserted", "missing", "substituted"], 0.0),
-    )
+    log = log.commonest(len(log.alphabet), LONGEST_CASE).thinned(LEARNED_EVENTS // 5)
+    n = dict.fromkeys(["inserted", "missing", "substituted"], 0.0)
     explained = deviations_of(grammar, [*map(log.names, log.weights)], ())
     for deviations, weight in zip(explained, log.counts.tolist(), strict=True):
         for deviation in deviations:

@@ -291,7 +291,7 @@ MOST_LOSS = 0.25
 
 
 def rivals(search: Search, piece: Piece, prices: Prices, path: Path) -> list[Draft]:
-    "The graph of `piece`, its best draft by a cut, and the graph with that draft's blocks as nodes."
+    "The graph of `piece`, its best cut, and the graph with that cut's blocks as nodes."
     if (cut := framed(piece)) is not None:
         return [cut.join([search.best(part, prices, path) for part in cut.pieces], prices)]
     graph = search.once(graph_draft, piece, prices)
@@ -313,7 +313,7 @@ def rivals(search: Search, piece: Piece, prices: Prices, path: Path) -> list[Dra
         by_blocks(search, piece, drafts, prices, Path(tree, path.wide, 1, path.depth + 1)),
     ]
 
-
+# %% ../../nbs/learner/08_search.ipynb #b34fd9cf
 def follower(
     search: Search, piece: Piece, plan: Plan, prices: Prices
 ) -> Callable[[Path], list[Draft]]:

@@ -88,7 +88,7 @@ class Search:
         count = len(self.ranking)
         return f"{self.method} search of {count:,} subset{'s' * (count != 1)}"
 
-
+# %% ../../nbs/model/01_search.ipynb #3f9186ea
 def _merit(subset: Subset, bits: float) -> tuple[float, int, list[str]]:
     # Rounding makes a tie of two sums that differ only in the order of their terms.
     return round(bits, 6), -len(subset), sorted(subset)

@@ -1,6 +1,8 @@
 """The predictor's parts against plain counts and brute force, and the whole against the truth."""
 
 import itertools
+import subprocess
+import sys
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -106,3 +108,22 @@ def test_symbols_beyond_the_commonest_share_a_class_and_sum_to_one():
         assert sum(forecast.values()) == pytest.approx(1) and next(iter(forecast)) is ag.END
         assert max(forecast, key=forecast.get) == then
         assert predictor.follow(past, [then])[0][0] == pytest.approx(forecast[then], rel=1e-4)
+
+
+def test_cases_scored_together_get_the_bits_that_each_gets_alone():
+    cases = ag.corrupt(ag.datasets.visits(3000), insert=0.03, delete=0.03, substitute=0.03)
+    model = ag.learn(ag.datasets.visits())
+    together = model.bits_of(cases)
+    assert sum(map(len, set(cases))) > 25_000
+    assert together[::25] == pytest.approx([model.bits(case) for case in cases[::25]], abs=1e-3)
+
+
+def test_a_few_cases_are_scored_without_numba_and_get_the_very_same_bits(tmp_path):
+    model, cases = ag.learn(ag.datasets.visits()), ag.datasets.visits(10, seed=3)
+    model.save(path := tmp_path / "visits.agm")
+    program = (
+        "import sys, activitygrammar as ag; "
+        f"print(ag.load(sys.argv[1]).bits_of({cases}).tolist(), 'numba' in sys.modules)"
+    )
+    said = subprocess.check_output([sys.executable, "-c", program, path], text=True)
+    assert said.strip() == f"{model.bits_of(cases).tolist()} False"
