@@ -10,9 +10,9 @@ __all__ = ['Subset', 'Score', 'Value', 'Advance', 'LONGEST_PATH', 'Search', 'kno
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, cmp_to_key
 from itertools import accumulate, combinations
-from typing import TYPE_CHECKING, Literal, NoReturn, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias, TypeVar
 
 import numpy as np
 from tqdm import tqdm
@@ -89,9 +89,14 @@ class Search:
         return f"{self.method} search of {count:,} subset{'s' * (count != 1)}"
 
 # %% ../../nbs/model/01_search.ipynb #3f9186ea
-def _merit(subset: Subset, bits: float) -> tuple[float, int, list[str]]:
+_alphabetical: Callable[[Any], Any] = cmp_to_key(
+    lambda a, b: 0 if a == b else -1 if min(a ^ b) in a else 1
+)
+
+
+def _merit(subset: Subset, bits: float) -> tuple[float, int, Any]:
     # Rounding makes a tie of two sums that differ only in the order of their terms.
-    return round(bits, 6), -len(subset), sorted(subset)
+    return round(bits, 6), -len(subset), _alphabetical(subset)
 
 # %% ../../nbs/model/01_search.ipynb #917fd90f
 def known_symbols(symbols: Iterable[str], alphabet: Symbols, option: str) -> Subset:

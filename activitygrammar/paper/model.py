@@ -22,7 +22,8 @@ from ..grammar.symbols import END, UNKNOWN, Mark, Symbols, Token, as_symbols
 from ..grammar.trees import tree_of
 from ..model.corpus import Corpus
 from ..model.deviations import Deviation, Explanation
-from ..model.model import Model, pack, unpack
+from ..model.model import Model
+from ..model.saving import pack, unpack
 from ..model.search import Search, Subset, affordable, known_symbols, search
 from activitygrammar.paper.compressive import (
     STAR,

@@ -50,7 +50,7 @@ def test_only_what_the_user_calls_noise_is_noise():
     assert ag.learn(cases).noise == {"x"}
     model = ag.learn(cases, grammar="S -> 'a' 'b' 'c'")
     assert model.noise == set() and model.explain(list("axbc")).deviations
-    rate = sum(case.count("x") for case in cases) / sum(map(len, cases))
+    rate = sum(case.count("x") for case in cases) / (3 * len(cases))
     assert model.slips == pytest.approx({"inserted": rate, "missing": 0, "substituted": 0})
 
 

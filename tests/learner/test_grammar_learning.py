@@ -188,7 +188,7 @@ def test_the_share_of_cases_that_skip_a_loop_is_the_share_in_the_log():
 
 
 def test_a_level_of_detail_is_the_same_whichever_was_asked_for_first():
-    cases = ag.corrupt(ag.datasets.visits(150, noise=0), delete=0.04)
+    cases = ag.corrupt(ag.datasets.visits(150), delete=0.04)
     rising, falling = ag.learn(cases), ag.learn(cases)
     first = [rising.with_detail(detail).grammar for detail in (0, 1)]
     assert first[::-1] == [falling.with_detail(detail).grammar for detail in (1, 0)]

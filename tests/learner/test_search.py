@@ -173,7 +173,9 @@ def test_the_grammar_and_the_rates_come_back_through_mixed_errors():
     cases = ag.corrupt(truth.sample(400), insert=0.06, delete=0.06, substitute=0.06)
     readings = Readings(Log.of(Corpus.of(cases)))
     assert same_language(readings.grammar(), truth)
-    assert [*readings.slips.values()] == pytest.approx([0.06] * 3, abs=0.025)
+    assert [*slip_rates(readings.grammar(), readings.log).values()] == pytest.approx(
+        [0.06] * 3, abs=0.025
+    )
 
 
 def test_finer_is_never_smaller_nor_worse():
