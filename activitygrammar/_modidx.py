@@ -268,6 +268,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                         'activitygrammar/cli/pictures.py'),
                                               'activitygrammar.cli.pictures._targets': ( 'cli/pictures.html#_targets',
                                                                                          'activitygrammar/cli/pictures.py'),
+                                              'activitygrammar.cli.pictures._text': ( 'cli/pictures.html#_text',
+                                                                                      'activitygrammar/cli/pictures.py'),
                                               'activitygrammar.cli.pictures.groups_of': ( 'cli/pictures.html#groups_of',
                                                                                           'activitygrammar/cli/pictures.py'),
                                               'activitygrammar.cli.pictures.learn_pictures': ( 'cli/pictures.html#learn_pictures',

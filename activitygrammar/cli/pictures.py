@@ -14,7 +14,6 @@ import click
 
 import activitygrammar as ag
 from ..base.errors import InputError
-from ..base.store import read_text
 from . import shared
 from .shared import INPUT, Input, Output, answer, command, seed_option
 
@@ -31,8 +30,14 @@ def groups_of(names: list[str], pattern: str) -> list[str]:
     return [match[0] for match in matches.values() if match]
 
 # %% ../../nbs/cli/04_pictures.ipynb #36fa5a24
+def _text(path: Path) -> str:
+    from activitygrammar.base.store import read_text  # It loads NumPy, which --help does not need.
+
+    return read_text(path)
+
+
 rules_option = click.option(
-    "--rules", type=Input(read_text), help="A file of picture rules, as learn-pictures prints."
+    "--rules", type=Input(_text), help="A file of picture rules, as learn-pictures prints."
 )
 
 
