@@ -61,13 +61,11 @@ def input_of(tables: Tables, kinds: Sequence[Mapping[int, float]], kind: Sequenc
     )
 
 # %% ../../nbs/grammar/07_inside.ipynb #525d757c
-_AT = np.dtype(
-    [(f, "i8") for f in ("goal", "row", "waits", "entries", "work", "furthest", "queued")]
-)
+_COUNTS = "goal", "row", "waits", "entries", "work", "furthest", "queued"
+_AT = np.dtype([(name, "i8") for name in _COUNTS])
 _NODE = np.dtype([("goal", "i4"), ("predicted", "?"), ("waits", "i4")], align=True)
-_GOAL = np.dtype(
-    [("peak", "f8"), ("ratio", "f8"), ("node", "u4"), ("start", "i4"), ("waits", "i8")]
-)
+_SUM = [("peak", "f8"), ("ratio", "f8")]
+_GOAL = np.dtype([*_SUM, ("node", "u4"), ("start", "i4"), ("waits", "i8")])
 _WAIT = np.dtype([("weight", "f8"), ("parent", "u4"), ("node", "u4")])
 _ITEM = np.dtype([("key", "i8"), ("weight", "f8")])
 
@@ -214,20 +212,18 @@ def fill(tables: Tables, text: Input, best: bool, everything: bool = False) -> C
     spans = (n + 1) * (n + 2) // 2
     rooms = [min(most, FIRST_ROOM) + size + 1 for most in (n * size, spans * rules, spans * size)]
     while True:
-        at, (goals, waits, items) = (
-            np.zeros(n + 2, _AT),
-            map(np.empty, rooms, (_GOAL, _WAIT, _ITEM)),
-        )
-        at["goal"][0], at["row"][1], blank = 1, size, items[size - 1 :: -1]
-        blank["key"], blank["weight"] = np.arange(size), program.empty[program.nodes.symbol]
-        goals["waits"][0] = 0
+        at = np.zeros(n + 2, _AT)
+        goals, waits, items = map(np.empty, rooms, (_GOAL, _WAIT, _ITEM))
+        at["goal"][0], at["row"][1], goals["waits"][0] = 1, size, 0
+        items["key"][:size] = nodes = np.arange(size)[::-1]
+        items["weight"][:size] = program.empty[program.nodes.symbol[nodes]]
         chart = at, np.zeros(size, _NODE), goals, waits, items, np.empty_like(waits)
         grammar = tuple(program.rules), program.first_rule, corners
         reached, entries, work = _fill(chart, *grammar, tuple(text), settings)
         if reached >= 0:
             break
         used = at["goal"].max() + size, at["waits"].max() + rules, at["row"].max() + size
-        del chart, goals, waits, items, blank
+        del chart, goals, waits, items
         growth = min(8, 1.1 * CHART_SIZE.most / (used[0] + sum(used)))
         rooms = [int(max(1.5 * r, growth * u)) for r, u in zip(rooms, used, strict=True)]
     CHART_SIZE.check(entries, subject := f"The chart of {n:,} symbols")
@@ -255,13 +251,8 @@ def find(at: Any, items: Any, node: int, i: int, j: int) -> tuple[int, float]:
 # %% ../../nbs/grammar/07_inside.ipynb #02f81655
 def source_of(tables: Tables, cells: Cells) -> tuple[Any, ...]:
     "What `ways` needs to know."
-    return (
-        cells.at,
-        cells.items,
-        tables.best.nodes.outer,
-        tables.first_of_head,
-        *tables.binary.rules,
-    )
+    outer, rules = tables.best.nodes.outer, tables.binary.rules
+    return cells.at, cells.items, outer, tables.first_of_head, *rules
 
 
 @compiled
@@ -301,10 +292,9 @@ def _outside(source: Any, steps: Any, inner: Ints, top: int) -> Floats:
                 if visits[row]:
                     outside[items[row].key % size] = math.log(visits[row]) - items[row].weight
             for s in range(len(parent)):
-                if outside[parent[s]] > -np.inf:
-                    outside[child[s]] = np.logaddexp(
-                        outside[child[s]], outside[parent[s]] + step[s]
-                    )
+                term = outside[parent[s]] + step[s]
+                if term > -np.inf:
+                    outside[child[s]] = np.logaddexp(outside[child[s]], term)
             for symbol in range(len(inner)):
                 if outside[inner[symbol]] > -np.inf:
                     for weight, rule, _, a, b in ways(source, symbol, i, j):

@@ -16,26 +16,9 @@ from typing import Any, NamedTuple, TypeAlias, cast
 import numpy as np
 
 from ..base.errors import InputError
-from activitygrammar.grammar.constructs import (
-    CONSTRUCTS,
-    TOLERANCE,
-    AnyOrder,
-    Body,
-    Choice,
-    Item,
-    Parallel,
-    Repeat,
-    as_body,
-    speeds_of,
-)
-from activitygrammar.grammar.symbols import (
-    NAME,
-    UNKNOWN,
-    Nonterminal,
-    Symbol,
-    in_order,
-    write_symbol,
-)
+from . import constructs, symbols
+from .constructs import AnyOrder, Block, Body, Choice, Item, Parallel, Repeat
+from .symbols import NAME, UNKNOWN, Nonterminal, Symbol, write_symbol
 
 # %% ../../nbs/grammar/03_notation.ipynb #39fa529f
 _ESCAPE = (
@@ -80,9 +63,8 @@ def _lines(text: str) -> list[list[_Word]]:
         if kind == "newline":
             lines.append([])
         elif kind != "skip":
-            lines[-1].append(
-                _Word(word if kind == "sign" else kind, word, line, match.start() - margin)
-            )
+            kind = word if kind == "sign" else kind
+            lines[-1].append(_Word(kind, word, line, match.start() - margin))
         if word.endswith("\n"):
             line, margin = line + 1, match.end()
     return [words for words in lines if words]
@@ -93,10 +75,8 @@ def _statements(text: str) -> list[list[_Word]]:
     depth = 0
     for words in _lines(text):
         kinds, last = [word.kind for word in words], statements[-1] if statements else []
-        indented = (
-            len(last) > 1 and last[1].kind == "arrow" and words[0].column > last[1].column + 2
-        )
-        inside = (depth > 0 or indented) and not {"arrow", "start"} & set(kinds)
+        margin = last[1].column + 2 if len(last) > 1 and last[1].kind == "arrow" else math.inf
+        inside = (depth > 0 or words[0].column > margin) and not {"arrow", "start"} & set(kinds)
         if last and (inside or kinds[0] in ("|", "&", "~")):
             last += words
         else:
@@ -121,10 +101,12 @@ def _name(text: str) -> Nonterminal:
     return Nonterminal(_unescaped(text[1:-1]) if text.startswith("`") else text)
 
 
-def _terminal(text: str) -> Symbol:
-    if text == "<unknown>":
-        return UNKNOWN
-    return _unescaped(text[2:-1]) if text.startswith("$") else text[1:-1]
+def _symbol(word: _Word) -> Body:
+    if word.kind == "name":
+        return (_name(word.text),)
+    if word.text.startswith("$"):
+        return (_unescaped(word.text[2:-1]),)
+    return (UNKNOWN,) if word.text == "<unknown>" else (word.text[1:-1],) * (len(word.text) > 2)
 
 
 def _repeat(body: Body, text: str) -> Repeat:
@@ -147,11 +129,7 @@ def _repeat(body: Body, text: str) -> Repeat:
 # %% ../../nbs/grammar/03_notation.ipynb #8d5bac5c
 DEEPEST = 40
 Written: TypeAlias = tuple[Nonterminal, Body, float]  # a head, a body and a probability
-
-
-class _Draft(NamedTuple):
-    body: Body
-    probability: float | None
+_Draft: TypeAlias = tuple[Body, float | None]  # a body, and its probability if that is given
 
 
 def _shares(drafts: Sequence[_Draft], weights: bool) -> list[float]:
@@ -159,15 +137,15 @@ def _shares(drafts: Sequence[_Draft], weights: bool) -> list[float]:
     left = 1 - sum(given)
     if weights:
         share = 1.0
-    elif left > TOLERANCE and len(given) < len(drafts):
+    elif left > constructs.TOLERANCE and len(given) < len(drafts):
         share = left / (len(drafts) - len(given))
     else:
         share = 0.0
     return [share if p is None else p for _, p in drafts]
 
-# %% ../../nbs/grammar/03_notation.ipynb #6abddb6a
+# %% ../../nbs/grammar/03_notation.ipynb #f1ed4578
 class _Reader:
-    "Reads the right-hand side of one statement."
+    "The words of a right-hand side that are still to be read, last first."
 
     def __init__(self, words: Sequence[_Word], weights: bool) -> None:
         self.words, self.line, self.weights = list(reversed(words[2:])), words[0].line, weights
@@ -178,70 +156,66 @@ class _Reader:
         self.line = self.words[-1].line
         return self.words.pop()
 
-    def alternatives(self, depth: int) -> list[_Draft]:
-        drafts = [self.alternative(depth)]
-        while self.take("|"):
-            drafts.append(self.alternative(depth))
-        if self.words and not (depth and self.words[-1].kind == ")"):
-            _, text, self.line, _ = self.words[-1]
-            hint = {")": "No bracket is open.", "count": "A count follows what it repeats."}.get(
-                self.words[-1].kind, "Put | between alternatives, and each head on a new line."
-            )
-            raise InputError(f"did not expect {text!r}. {hint}")
-        return drafts
 
-    def alternative(self, depth: int) -> _Draft:
-        parts: list[list[Body]] = [[]]
-        signs, probability, speeds = set(), None, dict[int, float]()
-        while word := self.take(
-            "name", "terminal", "(", "&", "~", "speed", *["number"] * (probability is None)
-        ):
-            if word.kind == "number":
-                probability = float(word.text[1:-1])
-            elif word.kind in ("&", "~"):
-                signs.add(word.kind)
-                parts.append([])
-            elif len(parts) in speeds:
-                raise InputError(f"did not expect {word.text!r}. A speed ends its strand.")
-            elif word.kind == "speed":
-                speeds[len(parts)] = float(word.text[1:])
-            else:
-                parts[-1].append(self.counted(word, depth))
-        if len(signs) > 1:
-            raise InputError("& and ~ are mixed. Put brackets round one of them: (A & B) ~ C.")
-        if signs and not all(parts):
-            raise InputError(f"{min(signs)} needs something on each side.")
-        if speeds and not signs:
-            raise InputError("a speed belongs to a part of a block, as in 'a' @3 & 'b'.")
-        bodies = tuple(tuple(item for piece in part for item in piece) for part in parts)
-        block: type[Parallel | AnyOrder] = Parallel if "&" in signs else AnyOrder
-        written: Any = [speeds.get(i + 1, 1) for i in range(len(parts))]
-        return _Draft((block(bodies, written),) if signs else bodies[0], probability)
+def _read_alternatives(reader: _Reader, depth: int) -> list[_Draft]:
+    drafts = [_read_alternative(reader, depth)]
+    while reader.take("|"):
+        drafts.append(_read_alternative(reader, depth))
+    if reader.words and not (depth and reader.words[-1].kind == ")"):
+        kind, text, reader.line, _ = reader.words[-1]
+        hints = {")": "No bracket is open.", "count": "A count follows what it repeats."}
+        hint = hints.get(kind, "Put | between alternatives, and each head on a new line.")
+        raise InputError(f"did not expect {text!r}. {hint}")
+    return drafts
 
-    def counted(self, word: _Word, depth: int) -> Body:
-        body: Body
-        if word.kind == "(":
-            body = self.bracketed(depth + 1)
-        elif word.text in ("''", '""'):
-            body = ()
+# %% ../../nbs/grammar/03_notation.ipynb #6abddb6a
+def _read_alternative(reader: _Reader, depth: int) -> _Draft:
+    parts: list[list[Body]] = [[]]
+    signs, probability, speeds = set(), None, dict[int, float]()
+    kinds = ["name", "terminal", "(", "&", "~", "speed", "number"]
+    while word := reader.take(*kinds):
+        if word.kind == "number":
+            probability, kinds = float(word.text[1:-1]), kinds[:-1]
+        elif word.kind in ("&", "~"):
+            signs.add(word.kind)
+            parts.append([])
+        elif len(parts) in speeds:
+            raise InputError(f"did not expect {word.text!r}. A speed ends its strand.")
+        elif word.kind == "speed":
+            speeds[len(parts)] = float(word.text[1:])
         else:
-            body = (_name(word.text) if word.kind == "name" else _terminal(word.text),)
-        for _ in range(3):
-            if count := self.take("count"):
-                body = (_repeat(body, count.text),)
-        return body
+            parts[-1].append(_read_item(reader, word, depth))
+    if len(signs) > 1:
+        raise InputError("& and ~ are mixed. Put brackets round one of them: (A & B) ~ C.")
+    if signs and not all(parts):
+        raise InputError(f"{min(signs)} needs something on each side.")
+    if speeds and not signs:
+        raise InputError("a speed belongs to a part of a block, as in 'a' @3 & 'b'.")
+    bodies = tuple(tuple(item for piece in part for item in piece) for part in parts)
+    block: type[Parallel | AnyOrder] = Parallel if "&" in signs else AnyOrder
+    written: Any = [speeds.get(i + 1, 1) for i in range(len(parts))]
+    return (block(bodies, written),) if signs else bodies[0], probability
 
-    def bracketed(self, depth: int) -> Body:
-        if depth > DEEPEST:
-            raise InputError(f"cannot read brackets more than {DEEPEST} deep. Name some phrases.")
-        opened, drafts = self.line, self.alternatives(depth)
-        if not self.take(")"):
-            self.line = opened
-            raise InputError("a bracket is never closed.")
-        chances = _shares(drafts, self.weights)
-        total = (sum(chances) or 1) if self.weights else 1
-        choice = Choice(tuple(body for body, _ in drafts), tuple(p / total for p in chances))
-        return as_body([choice], "a bracket")
+
+def _read_item(reader: _Reader, word: _Word, depth: int) -> Body:
+    body = _read_brackets(reader, depth + 1) if word.kind == "(" else _symbol(word)
+    for _ in range(3):
+        if count := reader.take("count"):
+            body = (_repeat(body, count.text),)
+    return body
+
+
+def _read_brackets(reader: _Reader, depth: int) -> Body:
+    if depth > DEEPEST:
+        raise InputError(f"cannot read brackets more than {DEEPEST} deep. Name some phrases.")
+    opened, drafts = reader.line, _read_alternatives(reader, depth)
+    if not reader.take(")"):
+        reader.line = opened
+        raise InputError("a bracket is never closed.")
+    chances = _shares(drafts, reader.weights)
+    total = (sum(chances) or 1) if reader.weights else 1
+    choice = Choice(tuple(body for body, _ in drafts), tuple(p / total for p in chances))
+    return constructs.as_body([choice], "a bracket")
 
 # %% ../../nbs/grammar/03_notation.ipynb #65a507b3
 def read_rules(text: str, weights: bool = False) -> tuple[list[Written], Nonterminal | None]:
@@ -257,7 +231,7 @@ def read_rules(text: str, weights: bool = False) -> tuple[list[Written], Nonterm
         elif kinds[:2] == ["name", "arrow"]:
             reader = _Reader(words, weights)
             try:
-                drafts.setdefault(_name(words[0].text), []).extend(reader.alternatives(0))
+                drafts.setdefault(_name(words[0].text), []).extend(_read_alternatives(reader, 0))
             except InputError as error:
                 raise InputError(f"Line {reader.line}: {error}") from None
         else:
@@ -265,11 +239,10 @@ def read_rules(text: str, weights: bool = False) -> tuple[list[Written], Nonterm
                 f"Line {words[0].line}: expected a name, a space and an arrow, as in "
                 f"S -> 'a' [1.0], but the line begins with {words[0].text[:40]!r}."
             )
-    rules = [
-        (head, draft.body, share)
-        for head, group in drafts.items()
-        for draft, share in zip(group, _shares(group, weights), strict=True)
-    ]
+    rules: list[Written] = []
+    for head, group in drafts.items():
+        shares = _shares(group, weights)
+        rules += [(head, body, p) for (body, _), p in zip(group, shares, strict=True)]
     return rules, start
 
 # %% ../../nbs/grammar/03_notation.ipynb #e98e6bb5
@@ -325,9 +298,9 @@ def write_count(repeat: Repeat, digits: int | None) -> str:
 Lines: TypeAlias = list[str]
 
 
-def _block(body: Body) -> Parallel | AnyOrder | None:
+def _block(body: Body) -> Block | None:
     "The block that is all of `body`, and so needs no brackets of its own."
-    return body[0] if len(body) == 1 and isinstance(body[0], Parallel | AnyOrder) else None
+    return body[0] if len(body) == 1 and isinstance(body[0], Block) else None
 
 
 def _hung(margin: str, lines: Lines) -> Lines:
@@ -359,8 +332,8 @@ def _bracketed(lines: Lines) -> Lines:
 
 # %% ../../nbs/grammar/03_notation.ipynb #5264db24
 def _item(item: Item, digits: int | None, room: float) -> Lines:
-    if not isinstance(item, CONSTRUCTS):
-        return [in_order(write_symbol(item))]
+    if not isinstance(item, constructs.CONSTRUCTS):
+        return [symbols.in_order(write_symbol(item))]
     if isinstance(item, Choice):
         return _bracketed(_alternatives(item.options, item.chances, digits, room - 4))
     if not isinstance(item, Repeat):
@@ -389,7 +362,7 @@ def _sequence(body: Body, digits: int | None, room: float) -> Lines:
 def _inside(body: Body, digits: int | None, room: float) -> Lines:
     "`body` without brackets, after a margin of two."
     if block := _block(body):
-        marks = [f" @{speed}" * (speed > 1) for speed in speeds_of(block)]
+        marks = [f" @{speed}" * (speed > 1) for speed in constructs.speeds_of(block)]
         pairs = zip(block.parts, marks, strict=True)
         parts = [_ended(_sequence(part, digits, room - len(mark)), mark) for part, mark in pairs]
         sign = "&" if isinstance(block, Parallel) else "~"
@@ -424,7 +397,7 @@ def write_rules(
     width: int = 88,
 ) -> str:
     "Each phrase's bodies and their probabilities; exact unless rounded to significant `digits`."
-    names = [name if nltk else in_order(name) for name in map(write_symbol, phrases)]
+    names = [name if nltk else symbols.in_order(name) for name in map(write_symbol, phrases)]
     margin = max((len(name) for name in names if len(name) <= 20), default=0)
     texts = []
     for name, (bodies, chances) in zip(names, phrases.values(), strict=True):

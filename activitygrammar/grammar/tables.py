@@ -5,8 +5,8 @@ r"""Spell the constructs out, give every rule the shape $A \to B\ C$, and remove
 # %% auto #0
 __all__ = ['EXPANSION', 'Text', 'Way', 'EMPTY', 'UNBOUNDED', 'CIRCLE', 'NONE', 'NLTK_RULES', 'Hidden', 'Expansion', 'Pairs',
            'Binary', 'binarised', 'best_weights', 'total_weights', 'empty_weights', 'Steps', 'steps_down', 'all_paths',
-           'Ordered', 'without_circles', 'firsts', 'Program', 'program_of', 'Tables', 'tables_of', 'expanded',
-           'nltk_rules', 'nltk_text', 'nltk_grammar']
+           'Ordered', 'without_circles', 'firsts', 'Program', 'program_of', 'Tables', 'tables_of', 'nltk_rules',
+           'nltk_text', 'nltk_grammar']
 
 # %% ../../nbs/grammar/06_tables.ipynb #e9b2115e
 import heapq
@@ -25,8 +25,9 @@ from scipy.sparse.linalg import splu
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.errors import InputError, Limit
-from .machine import Graph, Kind, Machine, Node, Trace, graph_of
-from .rules import RuleSet
+from .constructs import AnyOrder
+from .machine import Graph, Machine, Node, Trace, graph_of
+from .rules import RuleSet, kept
 from .symbols import NAME, UNKNOWN, Mark, Nonterminal, Symbol, unknown_text
 
 # %% ../../nbs/grammar/06_tables.ipynb #baa0123b
@@ -47,9 +48,7 @@ def _reached(machine: Machine, text: Text, limit: Limit) -> set[int]:
     "The states that some stretch of `text` leads to."
     reached, alive = {0}, {0}
     for symbols in text:
-        moves = (
-            m for s in symbols for state in alive for m in machine.moves(state, machine.bit(s))
-        )
+        moves = (m for s in symbols for q in alive for m in machine.moves(q, machine.bit(s)))
         reached |= (alive := {0, *(move.target for move in moves)})
         limit.check(len(reached), "The grammar, spelled out,")
     return reached
@@ -76,10 +75,10 @@ class Expansion:
     def _symbol(self, node: Node) -> Symbol:
         if not node.place:
             return cast(Symbol, node.item)
-        if node.kind is Kind.FORK:
+        if not node.block:
             return self._name(node, node, self._fork(node))
         recursive = node.phrases & (self.graph.circular | self.graph.nesting)
-        if node.kind is Kind.ANY_ORDER and (recursive or len(node.options[0]) <= 6):
+        if isinstance(node.item, AnyOrder) and (recursive or len(node.options[0]) <= 6):
             return self._name(node, node, self._orders(node.options[0]))
         return self._name(node, node, self._block(node))
 
@@ -101,11 +100,8 @@ class Expansion:
         def ways(state: int) -> Iterator[Way]:
             for symbol, probability, target, trace in machine.moves(state):
                 if reached is None or target in reached:
-                    yield (
-                        (symbol, self._name((node, target), node, ways(target))),
-                        probability,
-                        trace,
-                    )
+                    following = self._name((node, target), node, ways(target))
+                    yield (symbol, following), probability, trace
                 else:
                     yield (symbol,), probability, ()
             if ending := machine.ending(state):
@@ -364,9 +360,8 @@ class Tables:
     def beginnings(self) -> Ordered:
         "Steps from each phrase to its first part, whatever follows that."
         rules, leaves = self.binary.rules, np.diff(self.first_of_head) == 0
-        steps = steps_down(
-            rules, self.total.empty, total_weights(rules, leaves, np.zeros(self.size))
-        )
+        ending = total_weights(rules, leaves, np.zeros(self.size))
+        steps = steps_down(rules, self.total.empty, ending)
         return without_circles(steps, self.size, best=False)
 
     @cached_property
@@ -387,17 +382,9 @@ class Tables:
 
 def tables_of(grammar: RuleSet, text: Text | None = None) -> Tables:
     "The tables for `text`, or for any. Those that serve any text are kept."
-    graph = graph_of(grammar)
-    if text is not None and graph.blocks:
-        return Tables(Expansion(graph, list(text)))
-    if Tables not in grammar.derived:
-        grammar.derived[Tables] = Tables(Expansion(graph))
-    return cast(Tables, grammar.derived[Tables])
-
-
-def expanded(grammar: RuleSet) -> RuleSet:
-    "`grammar`, which `tables_of` takes as it is."
-    return grammar
+    if text is not None and graph_of(grammar).blocks:
+        return Tables(Expansion(graph_of(grammar), list(text)))
+    return kept(grammar, Tables, lambda: Tables(Expansion(graph_of(grammar))))
 
 # %% ../../nbs/grammar/06_tables.ipynb #2715bef5
 def _rescaled(program: Program) -> tuple[Pairs, Floats]:

@@ -6,33 +6,43 @@
 __all__ = ['Tree', 'tree_of', 'Parse', 'ParseError']
 
 # %% ../../nbs/grammar/01_trees.ipynb #90f7a395
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..base.errors import InputError
-from activitygrammar.grammar.symbols import (
-    Mark,
-    Nonterminal,
-    Span,
-    Symbols,
-    Token,
-    brackets_of,
-    in_words,
-    leaves_of,
-    outline_of,
-    quoted,
-    spans_of,
-    spliced,
-    without_loops,
-)
+from . import symbols
+from .symbols import Mark, Nonterminal, Span, Symbols, Token, quoted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+# %% ../../nbs/grammar/01_trees.ipynb #aba4bfea
+class _Flat(ABC):
+    @abstractmethod
+    def tokens(self) -> tuple[Token, ...]: ...
+
+    def _repr_html_(self) -> str:
+        from activitygrammar.grammar.pictures.parse_plots import tree_html
+
+        return tree_html(self.tokens())
+
+    def __repr__(self) -> str:
+        return symbols.brackets_of(self.tokens())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Flat) and self.tokens() == other.tokens()
+
+    def __hash__(self) -> int:
+        return hash(self.tokens())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tree_of, (self.tokens(),)
+
 # %% ../../nbs/grammar/01_trees.ipynb #b190c1a6
 @dataclass(frozen=True, eq=False, repr=False)
-class Tree:
+class Tree(_Flat):
     "A phrase and its parts."
 
     label: Nonterminal
@@ -57,20 +67,20 @@ class Tree:
 
     def leaves(self) -> Symbols:
         "The sequence that the tree covers."
-        return leaves_of(self.tokens())
+        return symbols.leaves_of(self.tokens())
 
     def spans(self) -> list[Span]:
         "Where each of `subtrees` lies in the sequence."
-        return spans_of(self.tokens())
+        return symbols.spans_of(self.tokens())
 
     def splice(self, unwanted: Callable[[Nonterminal], bool]) -> "Tree":
         "The tree with each `unwanted` phrase below the root replaced by its children."
         tokens: Any = self.tokens()
-        return tree_of(spliced(tokens, lambda _, first, __: unwanted(tokens[first])))
+        return tree_of(symbols.spliced(tokens, lambda _, first, __: unwanted(tokens[first])))
 
     def flatten_loops(self) -> "Tree":
         "The tree with each phrase that begins or ends one of the same name merged into it."
-        return tree_of(without_loops(self.tokens()))
+        return tree_of(symbols.without_loops(self.tokens()))
 
     def rename(self, names: Mapping[str, str]) -> "Tree":
         "The tree with the labels in `names` replaced."
@@ -79,30 +89,13 @@ class Tree:
 
     def outline(self) -> str:
         "The tree as indented lines, for a terminal."
-        return outline_of(self.flatten_loops().tokens())
+        return symbols.outline_of(self.flatten_loops().tokens())
 
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
         "Draw the tree; `plot_tree` lists the options."
         from activitygrammar.grammar.pictures.parse_plots import plot_tree
 
         return plot_tree(self.tokens(), ax, **options)
-
-    def _repr_html_(self) -> str:
-        from activitygrammar.grammar.pictures.parse_plots import tree_html
-
-        return tree_html(self.tokens())
-
-    def __repr__(self) -> str:
-        return brackets_of(self.tokens())
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tree) and self.tokens() == other.tokens()
-
-    def __hash__(self) -> int:
-        return hash(self.tokens())
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return tree_of, (self.tokens(),)
 
 # %% ../../nbs/grammar/01_trees.ipynb #66666151
 def tree_of(tokens: Iterable[Token]) -> Tree:
@@ -138,7 +131,7 @@ class ParseError(InputError):
         self.position, self.symbol, self.expected = position, symbol, expected
 
     def __str__(self) -> str:
-        options = in_words([*map(quoted, self.expected)] or [""], 12, "or")
+        options = symbols.in_words([*map(quoted, self.expected)] or [""], 12, "or")
         return (
             f"The parse fails at position {self.position} (counting from 0): "
             f"expected {options}, but found {quoted(self.symbol)}."

@@ -368,3 +368,21 @@ def test_a_prediction_does_not_depend_on_the_ones_before_it():
     for case in grammar.sample(5):
         for n in range(len(case) + 1):
             assert grammar.predict_next(case[:n]) == Grammar.from_text(text).predict_next(case[:n])
+
+
+@pytest.mark.parametrize("body", ["'a' S? 'c'?", "'a' (S? ~ 'c'?{1%})"])
+def test_chances_survive_a_thousand_open_phrases(body):
+    grammar, n = Grammar.from_text(f"S -> {body}"), 1200
+    case, level = ["a"] * n, 0.5 * (0.99 if "~" in body else 0.5)
+    assert grammar.bits(case) == pytest.approx(-n * math.log2(level))
+    assert grammar.parse(case).leaves() == tuple(case)
+    assert END in grammar.predict_next(case)
+
+
+def test_a_prediction_makes_no_states():
+    grammar = Grammar.from_text("S -> " + " & ".join(f"'{i}'? @{2**i}" for i in range(3)))
+    subsets = [s for s in product((0, 1), repeat=3) if any(s)]
+    first = sum(s[2] * 4 / (s[0] + 2 * s[1] + 4 * s[2]) for s in subsets) / 8
+    chances = grammar.predict_next([])
+    assert (chances["2"], chances[END]) == pytest.approx((first, 1 / 8))
+    assert len(machine_of(grammar).states) == 1

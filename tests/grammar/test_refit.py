@@ -44,7 +44,7 @@ def test_forward_backward_and_inside_outside_agree(seed, monkeypatch):
     grammar = random_grammar(seed)
     tally = short_cases(grammar, 20)
     walked = run_em(grammar, tally, rounds=3).bits  # before each round, so after two updates
-    monkeypatch.setattr(module, "needs_chart", lambda _: True)
+    monkeypatch.setattr(module.machines, "needs_chart", lambda _: True)
     assert run_em(grammar, tally, rounds=3).bits == pytest.approx(walked)
 
 
@@ -56,7 +56,7 @@ def test_a_count_is_the_slope_of_the_log_likelihood():
     tally = {(): 2, ("a", "b"): 1, ("b", "a", "a", "b"): 3}
     graph = graph_of(grammar)
     notes = [note for head in grammar.nonterminals for note in graph.symbols[head].notes]
-    counts = expect_by_chart(graph, tally).counts[notes]
+    counts = expect_by_chart(graph, tally)[2][notes]
     for i, rule in enumerate(grammar.rules):
         rules = list(grammar.rules)
         rules[i] = Rule(rule.head, rule.body, rule.probability * math.exp(1e-6))
@@ -69,7 +69,7 @@ def test_a_count_is_the_slope_of_the_log_likelihood():
 def test_table_6_is_recovered(by_chart, uniform, monkeypatch):
     """Its probabilities are uniform already, so random ones are the harder start."""
     if by_chart:
-        monkeypatch.setattr(module, "needs_chart", lambda _: True)
+        monkeypatch.setattr(module.machines, "needs_chart", lambda _: True)
     rng, trees = random.Random(0), SHORT_MEAL.sample_trees(1000)
     rules = [Rule(r.head, r.body, 1 if uniform else rng.random()) for r in SHORT_MEAL.rules]
     fit = run_em(Grammar(rules, normalise=True), Counter(t.leaves() for t in trees), 50, 0, False)
@@ -133,3 +133,8 @@ def test_a_grammar_that_nests_is_fitted_to_long_cases():
         grammar.fit([["open"] * 2000 + ["work"] + ["close"] * 2000], prior=0).rules[0].body[1:2]
     )
     assert choice.chances == pytest.approx((1999 / 2000, 1 / 2000))
+
+
+def test_left_recursion_is_fitted_to_long_cases():
+    fitted = Grammar.from_text("S -> S 'a' | 'b'").fit([["b"] + ["a"] * 19_999], prior=0)
+    assert fitted.rules[1].probability == pytest.approx(1 / 20_000)
