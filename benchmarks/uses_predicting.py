@@ -5,6 +5,7 @@ import heapq
 import statistics
 import time
 
+import numpy as np
 from common import arguments, show, train_and_test
 
 import activitygrammar as ag
@@ -13,19 +14,26 @@ from activitygrammar.language.ngrams import tuned_kneser_ney
 LOGS = (("helpdesk", 1), ("bpic2012", 1), ("sepsis", 1), ("breakfast", 1), ("breakfast", 3))
 
 
-def ngram_guesser(train, steps):
+def ngram_guesser(train, steps, prefixes):
     """The n-gram's likeliest continuation, by the same exact search as ours."""
     ngram, alphabet = tuned_kneser_ney(train), sorted(set().union(*train))
+    known = {}
 
-    @functools.cache
+    def score(contexts):
+        # The n-gram counts its training cases anew for each call, so it is asked in batches.
+        rows = [(*context, *outcome) for context in contexts for outcome in [*zip(alphabet), ()]]
+        bits, start = ngram.event_bits_of(rows), 0
+        for context in contexts:
+            places = start + len(context) + (len(context) + 2) * np.arange(len(alphabet) + 1)
+            known[context] = [*zip([*alphabet, None], bits[places], strict=True)]
+            start = places[-1] + 1
+
     def surprises(context):
-        # One call scores every outcome: each follows its own copy of a full context.
-        if len(context) < ngram.order:
-            bits = [ngram.event_bits((*context, s))[-2] for s in alphabet]
-        else:
-            row = [event for s in alphabet for event in (*context, s)]
-            bits = ngram.event_bits(row)[len(context) :: len(context) + 1]
-        return [*zip(alphabet, bits, strict=True), (None, ngram.event_bits(context)[-1])]
+        if context not in known:
+            score([context])
+        return known[context]
+
+    score({tuple(prefix[-ngram.order :]) for prefix in prefixes})
 
     def guess(prefix):
         heap = [(0.0, (), False)]
@@ -48,7 +56,10 @@ def row(data, name, steps):
         return model.anticipate(prefix, steps, top=1, with_noise=True).continuations[0].steps
 
     found = {"log": name, "steps": steps, "prefixes": len(asked)}
-    for method, guess in {"anticipate": ours, "n-gram": ngram_guesser(train, steps)}.items():
+    for method, guess in {
+        "anticipate": ours,
+        "n-gram": ngram_guesser(train, steps, [p for p, _ in asked]),
+    }.items():
         guess = functools.cache(guess)
         found[method] = 100 * statistics.mean(guess(prefix) == truth for prefix, truth in asked)
     start = time.process_time()

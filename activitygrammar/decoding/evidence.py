@@ -88,7 +88,7 @@ def evidence(detections: Detections, labels: Symbols, scores: bool = False) -> F
         if frames and set(labels).isdisjoint(frames):
             raise InputError(f"The decoder knows none of these labels. It knows {[*labels[:5]]}….")
         _note_strangers(frames, labels)
-        columns = pd.Index(labels, object).get_indexer(pd.Index(frames, object))
+        columns = pd.Index(labels).get_indexer(pd.Index(frames))
         values = np.asarray(columns[:, None] == np.arange(len(labels)), float)
     return gaps(values) if len(values) else values
 

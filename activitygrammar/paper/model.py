@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import groupby
-from typing import Final, Self
+from typing import Any, Final, Self
 
 import numpy as np
 
@@ -56,10 +56,10 @@ class Trie:
     "The shapes of `corpus` by their beginnings, and their compression. Node 0 is the root."
 
     def __init__(self, corpus: Corpus, informative: Subset) -> None:
-        self.alphabet = corpus.alphabet
         self.encoding = encoding = encode(corpus, informative)
         self.compression = fast_compressive(encoding.shapes, first=len(informative) + 1)
-        self.codes = {**dict.fromkeys(encoding.noise, STAR), **encoding.codes, END: FINISH}
+        self.codes: dict[Any, str] = {s: encoding.codes.get(s, STAR) for s in corpus.alphabet}
+        self.codes[END] = FINISH
         self.noise_events = sum(encoding.noise.values())
         self.join = encoding.joins / max(encoding.joins + self.noise_events, 1)
         self.edges: dict[tuple[int, str], int] = {}
@@ -116,8 +116,7 @@ class RunningCase:
                 f"No sequence of this grammar begins like that: {self.failure}. The paper's method "
                 "knows only the shapes that it was shown; the default method can predict here."
             )
-        outcomes: list[str | Mark] = [*self.trie.alphabet, END, UNKNOWN]
-        return {symbol: self.trie.chance(self.node, self.run, symbol) for symbol in outcomes}
+        return {s: self.trie.chance(self.node, self.run, s) for s in [*self.trie.codes, UNKNOWN]}
 
 # %% ../../nbs/paper/03_model.ipynb #1d6afe85
 def explained(trie: Trie, sequence: Symbols, finished: bool) -> Explanation:

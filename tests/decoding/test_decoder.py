@@ -1,6 +1,8 @@
 """The decoder: against brute force, on planted errors, and on bad input."""
 
 import json
+import subprocess
+import sys
 from dataclasses import replace
 from itertools import groupby, product
 from pathlib import Path
@@ -258,3 +260,11 @@ def test_stored_decoders_give_what_they_gave():
         for seen, decoded in cases:
             frames = [decoder.labels[int(digit)] for digit in seen]
             assert decoder.decode(frames) == [decoder.labels[int(digit)] for digit in decoded]
+
+
+def test_decoding_does_not_wait_for_the_learner():
+    script = (
+        f"import sys, activitygrammar as ag; ag.load({str(STORED)!r}).decode(['pan'] * 20);"
+        "print({'activitygrammar.learner.model', 'scipy.optimize'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

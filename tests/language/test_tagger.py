@@ -129,5 +129,5 @@ def test_a_string_is_not_a_sentence():
 
 
 def test_accuracy_on_web_text(data):
-    train, test = (language.read_tagged(data / "ewt" / f"{p}.tsv.gz") for p in ("train", "test"))
-    assert language.learn_tagger(train).accuracy(test) >= 0.925
+    train, dev = (language.read_tagged(data / "ewt" / f"{p}.tsv.gz") for p in ("train", "dev"))
+    assert language.learn_tagger(train).accuracy(dev) >= 0.925
