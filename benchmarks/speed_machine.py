@@ -14,6 +14,8 @@ Sepsis  -> Triage
 Triage  -> 'registration' 'triage' 'sepsis triage'
 Tests   -> 'CRP'+{~3.2} & 'leucocytes'+{~3.3} & 'lactic acid'*{~1.4}
 """
+SPEEDS = [1, 2, 3, 5, 7, 10, 20, 30, 50, 70, 100, 200, 300, 500, 700, 1000, 1]
+WIDE = "S -> " + " & ".join(f"'{i}'? @{speed}" for i, speed in enumerate(SPEEDS))
 
 
 def seconds(job):
@@ -36,6 +38,9 @@ def main():
         "`parse` of every case": lambda g: [*map(g.parse, tally)],
         "`fit`, one round with its lattices": lambda g: run_em(g, tally, rounds=1),
         "the expected counts of each later round": lambda _: paths.expect(graph),
+        "`predict_next` after two events, 17 optional strands with speeds up to 1,000": lambda _: (
+            Grammar.from_text(WIDE).predict_next(["15", "3"])
+        ),
     }
     print("| job | ms |\n|---|--:|")
     for name, job in jobs.items():
