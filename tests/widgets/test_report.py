@@ -225,5 +225,5 @@ def test_only_the_stops_that_the_map_forbids_are_counted_and_it_says_so():
     grammar = ag.Grammar.from_text("S -> 'order' ('bill' 'pay')?")
     cases = [["order", "bill", "pay"]] * 200 + [["order"]] * 50 + [["order", "bill"]] * 2
     page = ag.report(cases, grammar=grammar)
-    assert "the case stops" in said(page)[1] and said(page)[1].endswith("(2 cases).")
+    assert "stops where the map allows no end, with pay still due (2 cases)" in said(page)[1]
     assert "early ends that the map allows are not counted" in page.html
