@@ -109,7 +109,7 @@ def plot_tree(
     if len(at) != len(symbols):
         raise InputError(f"The tree has {len(symbols)} leaves, but {len(at)} positions were given.")
     longest = max(map(columns, labels(symbols, 24).values()), default=0)
-    wanted = len(at) * (max(longest, 6) + 2) * INCHES
+    wanted = len(at) * max(1.3 * longest + 1, 8) * INCHES  # labels are measured within the margins
     turned = longest * INCHES if wanted > 12 else 0
     ax = axes(ax, (min(max(wanted + 0.4, 2.5), 12), 0.7 + 0.36 * levels(spans)[0] + turned))
     _draw(ax, symbols if leaves else None, spans, at)

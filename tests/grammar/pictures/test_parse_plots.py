@@ -114,3 +114,9 @@ def test_long_names_that_would_look_alike_are_shown_whole():
     names = [f"Inspection of the {side} wing of the aircraft" for side in ("left", "right")]
     tree = Grammar([Rule(Nonterminal("S"), tuple(names))]).parse(names)
     assert [text.get_text() for text in tree.plot().get_xticklabels()] == names
+
+
+def test_labels_are_turned_only_when_the_page_is_too_narrow():
+    for length, rotation in ((7, 0), (40, 90)):
+        tree = tree_of([Nonterminal("S"), *["telephone"] * length, None])
+        assert {text.get_rotation() for text in tree.plot().get_xticklabels()} == {rotation}
