@@ -155,7 +155,7 @@ LOOKALIKES = str.maketrans("\xa0\u202f\u2007", "   ", "\u200b\ufeff\xad")
 def by_value(function: Callable[[Column], Any], column: Column) -> Any:
     "`function(column)`, worked out once for each different value."
     codes, values = pd.factorize(column)
-    return function(pd.Series(values)).take(codes).set_axis(column.index)
+    return function(pd.Series(values, name=column.name)).take(codes).set_axis(column.index)
 
 
 def cell_text(value: object) -> str:

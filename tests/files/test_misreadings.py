@@ -140,7 +140,7 @@ def test_an_hour_with_no_minutes(tmp_path, hours):
 
 
 @pytest.mark.parametrize("form", ["{}", "2024-03-14 {}"])
-@pytest.mark.parametrize("hour", ["13 PM", "3.30 PM"])
+@pytest.mark.parametrize("hour", ["13 AM", "3.30 PM"])
 def test_what_is_no_hour(tmp_path, form, hour):
     with pytest.raises(ag.InputError, match=f"line 3.*{hour}"):
         times_of(tmp_path, "time", [*map(form.format, ["9 AM", "1 PM", hour])])
