@@ -23,9 +23,9 @@ from datetime import timedelta
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from statistics import median_low
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -222,8 +222,9 @@ class Table:
     @cached_property
     def fields(self) -> list[Field]:
         "Its columns."
-        own = {name: name.rpartition(".")[2] if self.nested else name for name in self.frame}
-        return [Field(n, cells, key(own[n]), words_of(own[n])) for n, cells in self.frame.items()]
+        columns = [(str(name), cells) for name, cells in self.frame.items()]
+        own = {name: name.rpartition(".")[2] if self.nested else name for name, _ in columns}
+        return [Field(name, cells, key(own[name]), words_of(own[name])) for name, cells in columns]
 
     def named(self, wanted: set[str]) -> list[Field]:
         "The columns whose names have one of the `wanted` keys."
@@ -298,7 +299,7 @@ def width_of(cells: Sequence[str]) -> int:
 def header_position(top: Sequence[Sequence[str]], options: Options) -> int:
     "Which of a table's first rows is its header."
     widths = list(map(width_of, top))
-    usual = median_low([width for width in widths if width] or [0])
+    usual = np.quantile([width for width in widths if width] or [0], 0.5, method="lower")
     named = (i for i, cells in enumerate(top) if options.is_header(cells))
     return next(named, next(i for i, width in enumerate(widths) if width >= usual))
 
@@ -309,7 +310,7 @@ def headed(source: str, cells: pd.DataFrame, place: Callable[[int], str]) -> Tab
         raise InputError(f"{source} is empty.")
     names, rows = list(map(key, header)), cells.iloc[1:].set_axis(header, axis="columns")
     suspects, like = cells.iloc[1:], [name.lower() for name in ("", *header, *names)]
-    for i in sorted(cells, key=lambda i: not header[i]):  # the first clears most rows
+    for i in sorted(range(len(header)), key=lambda i: not header[i]):  # the first clears most rows
         if len(suspects):
             suspects = suspects[suspects[i].str.strip().str.lower().isin(like)]
     spare = []

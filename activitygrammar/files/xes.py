@@ -99,7 +99,7 @@ def fields_of(tags: Any) -> list[Any]:
     return [pa.concat_arrays(both).take(rows) for both in zip(cut, others, strict=True)]
 
 # %% ../../nbs/files/01_xes.ipynb #7fa276dc
-def tags(path: Path, encoding: str | None, size: int = 2**23) -> Iterator[pd.DataFrame]:
+def tags(path: Path, encoding: str | None, size: int = 2**22) -> Iterator[pd.DataFrame]:
     "For each block, a row for each opening tag: its name, key, value, depth and line."
     depth, line, nesting = 0, 1, safe_parser()
     try:
@@ -118,7 +118,8 @@ def tags(path: Path, encoding: str | None, size: int = 2**23) -> Iterator[pd.Dat
             NESTING.check(depths.max(initial=0), str(path))
             fields, kept = fields_of(kinds.filter(pa.array(opens))), opens[kind] & (depths <= 3)
             rows = np.cumsum(opens)[kind[kept]] - 1
-            name, key, value = (pd.array(field.take(rows), TEXT) for field in fields)
+            name, key, value = (pd.array(field, TEXT) for field in fields)
+            name, key, value = pd.Categorical(name)[rows], pd.Categorical(key)[rows], value[rows]
             found = {"name": name, "key": key, "value": value}
             yield pd.DataFrame(found | {"depth": depths[kept], "line": lines[kept]})
         nesting.Parse(b"", True)
@@ -160,25 +161,28 @@ def useful_tags(file: File) -> tuple[pd.DataFrame, list[str], list[tuple[str, li
     given = [*listed(file.options.case), *listed(file.options.activity), *listed(file.options.time)]
     parts, met, classifiers = [], dict[str, None](), []
     for part in tags(file.path, file.options.encoding):
-        top = part[part["depth"] == 1].loc[lambda top: top["name"] != "trace"]
-        tables.refuse_objects(str(file), top["name"].replace("events", "ocel:events"))
-        for _, title, text, *_ in top[top["name"].str.endswith("classifier")].to_numpy():
-            quoted = [a or b for a, b in re.findall(r"'([^']+)'|(\S+)", text)]
-            classifiers += [(title, quoted), (title, [text])]  # some tools leave out the quotes
-        met |= dict.fromkeys(part["key"][part["depth"] == 3].unique())
+        depth = part["depth"].to_numpy()
+        for row in np.flatnonzero((depth == 1) & ~part["name"].isin(["trace", "event"])):
+            tag, title, text, *_ = part.iloc[row]
+            tables.refuse_objects(str(file), ["ocel:events" if tag == "events" else tag])
+            if tag.endswith("classifier"):
+                quoted = [a or b for a, b in re.findall(r"'([^']+)'|(\S+)", text)]
+                classifiers += [(title, quoted), (title, [text])]  # some tools leave out the quotes
+        met |= dict.fromkeys(part["key"].array[depth == 3].unique())
         wanted = set(map(key, [NAME, TIME, STAGE, STATE, *given]))
         wanted = wanted.union(*(used for _, used in classifiers))
         used = part["key"].isin([name for name in met if {name, key(name)} & wanted])
-        parts.append(part[used | (part["depth"] < 3) | file.options.attributes])
-    return pd.concat(parts, ignore_index=True), list(filter(None, met)), classifiers
+        parts.append(part[used | (depth < 3) | file.options.attributes])
+    coded = {n: pd.api.types.union_categoricals([p.pop(n) for p in parts]) for n in ("name", "key")}
+    return pd.concat(parts, ignore_index=True).assign(**coded), list(filter(None, met)), classifiers
 
 # %% ../../nbs/files/01_xes.ipynb #382eab74
 def spread(found: pd.DataFrame, owners: Bools, chosen: Bools) -> pd.DataFrame:
     "A row for each of the `owners` among some tags, and a column for each key of the `chosen`."
-    rows, owner, columns = np.flatnonzero(chosen), np.cumsum(owners) - 1, {}
-    for name, own in found[["key"]][chosen].groupby("key", sort=False).indices.items():
-        at = np.full(owners.sum(), -1)
-        at[owner[rows[own]]] = rows[own]
+    owner, columns = np.cumsum(owners) - 1, {}
+    for name in found["key"][chosen].unique():
+        at, rows = np.full(owners.sum(), -1), np.flatnonzero(chosen & (found["key"] == name))
+        at[owner[rows]] = rows
         columns[name] = found["value"].array.take(at, allow_fill=True)
     return pd.DataFrame(columns, index=range(owners.sum())).drop(columns="", errors="ignore")
 
@@ -187,7 +191,7 @@ def xes_table(file: File) -> Table:
     "The events of an XES file."
     found, met, classifiers = useful_tags(file)
     depth, lines = found["depth"].to_numpy(), found["line"].to_numpy()
-    name = found["name"].astype("category").map(lambda tag: tag.rpartition(":")[2])
+    name = found["name"].map(lambda tag: tag.rpartition(":")[2])
     if name[0] != "log":
         raise InputError(f"{file} is not XES, which begins with <log> and not <{name[0]}>.")
     if (loose := (name == "event") & (depth == 1)).any():
