@@ -142,7 +142,7 @@ class Tally:
                 np.add.at(counts, self._shorter[level], times[level].clip(max=1))
         owner = self._owner[used := kept > 0]
         share = kept[used] / np.bincount(self._owner, counts)[owner]
-        nodes = np.union1d([0], owner)
+        nodes = np.flatnonzero(np.bincount(np.append(0, owner)))
         ends = np.append(nodes, len(self._parent))
         children, cells = self._parent[nodes].searchsorted(ends), owner.searchsorted(ends)
         return Contexts(self._size, children, self._label[nodes], cells, self._symbol[used], share)

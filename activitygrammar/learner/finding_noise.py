@@ -65,20 +65,20 @@ def _tally(keys: Ints, counts: Ints, slots: Ints, found: Ints) -> int:
     size, mask = 0, len(slots) - 1
     for i in range(len(keys)):
         slot = (keys[i] * 0x1E3779B97F4A7C15 >> 32) & mask
-        while slots[slot] and found[0, slots[slot] - 1] != keys[i]:
+        while slots[slot] and found[slots[slot] - 1, 0] != keys[i]:
             slot = (slot + 1) & mask
         if not slots[slot]:
-            found[0, size], found[1, size], found[2, size] = keys[i], 0, 0
+            found[size, 0], found[size, 1], found[size, 2] = keys[i], 0, 0
             slots[slot] = size = size + 1
-        found[1, slots[slot] - 1] += counts[i]
-        found[2, slots[slot] - 1] += 1
+        found[slots[slot] - 1, 1] += counts[i]
+        found[slots[slot] - 1, 2] += 1
     return size
 
 
 def _grouped(keys: Ints, counts: Ints) -> Ints:
     "Three rows: the distinct keys, the sum of the counts of each, and how many times each came."
-    slots, found = np.zeros(2 << len(keys).bit_length(), np.int32), np.empty((3, len(keys)), int)
-    return found[:, : _tally(keys, counts, slots, found)]
+    slots, found = np.zeros(2 << len(keys).bit_length(), np.int32), np.empty((len(keys), 3), int)
+    return found[: _tally(keys, counts, slots, found)].T.copy()
 
 
 def tally_bits(contexts: Ints, counts: Ints) -> float:

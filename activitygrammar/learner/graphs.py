@@ -90,7 +90,7 @@ def split(runs: Runs, copy: Ints, contexts: list[Ints], prices: Prices) -> Ints:
 def pooling(rows: Floats, u: Ints, v: Ints, prices: Prices) -> tuple[Floats, Floats]:
     "For each pair of `rows`: the change from adding their shared edges, and the uses in `u`."
     has = rows > 0
-    pair, edge = np.nonzero(has[u] & has[v])
+    pair, edge = divmod(np.flatnonzero(has[u] & has[v]), rows.shape[1])
     a, b = rows[u[pair], edge], rows[v[pair], edge]
     change = edge_score(a + b, prices) - edge_score(a, prices) - edge_score(b, prices)
     return np.bincount(pair, change, len(u)) * 1.0, np.bincount(pair, a, len(u)) * 1.0
@@ -98,7 +98,8 @@ def pooling(rows: Floats, u: Ints, v: Ints, prices: Prices) -> tuple[Floats, Flo
 
 def merge_gains(graph: StepGraph, prices: Prices) -> Floats:
     "For each two copies, how much the score falls if they are merged."
-    u, v = np.nonzero(np.triu(graph.symbol[:, None] == graph.symbol, 1))
+    u, v = divmod(np.flatnonzero(graph.symbol[:, None] == graph.symbol), len(graph.symbol))
+    u, v = u[u < v], v[u < v]
     n, often = graph.edges.sum(axis=1), graph.often
     change = pooling(np.hstack([graph.edges, graph.edges.T]), u, v, prices)[0]
     change = change + xlogx(n[u] + n[v]) - xlogx(n[u]) - xlogx(n[v])
@@ -119,8 +120,9 @@ def merged(runs: Runs, copy: Ints, prices: Prices) -> Ints:
         if not (moves := wants & ~wants[best]).any():
             return home[copy]
         to = numbered(np.where(moves, best, own))
-        sums, home = np.eye(to.max() + 1)[to], to[home]
-        edges, often = sums.T @ graph.edges @ sums, sums.T @ graph.often
+        (a, b), size, home = divmod(np.flatnonzero(graph.edges > 0), len(n)), to.max() + 1, to[home]
+        edges = table(to[a], to[b], graph.edges[a, b], (size, size))
+        often = np.eye(size)[to].T @ graph.often
         graph = StepGraph(graph.symbol[~moves], edges, often, graph.counts)
 
 # %% ../../nbs/learner/03_graphs.ipynb #b50f9462

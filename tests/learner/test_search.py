@@ -15,7 +15,7 @@ from activitygrammar.grammar.constructs import mapped
 from activitygrammar.learner.graph_rules import END, START, Automaton, written
 from activitygrammar.learner.graphs import Runs, StepGraph, merge_gains, numbered
 from activitygrammar.learner.logs import VISIT, Log, Piece, visits
-from activitygrammar.learner.readings import LEVELS, Readings
+from activitygrammar.learner.readings import LEVELS, Readings, slip_rates
 from activitygrammar.learner.score import Prices
 from activitygrammar.learner.strands import SWITCH, Meetings, as_set, interleaving
 from activitygrammar.model.corpus import Corpus
