@@ -238,7 +238,7 @@ STAND_INS = 500
 RUNNING = option("--running", is_flag=True, help="Every case is still running.")
 
 
-def fitted(model: Either, log: Log, unfinished: Any = ()) -> "ag.Model":
+def fitted(model: Either, log: "Log | None", unfinished: Any = ()) -> "ag.Model":
     "`model`, or if it is a grammar, that grammar fitted to `log`."
     if isinstance(model, ag.Model):
         return model

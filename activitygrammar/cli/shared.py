@@ -89,10 +89,9 @@ def listed(given: Iterable[str], known: Collection[str]) -> list[str]:
     return [name.strip() for names in lists for name in names]
 
 # %% ../../nbs/cli/00_shared.ipynb #4016ec2a
-def load_as(path: Path, kind: Any, maker: str) -> Any:
+def load_as(path: Path, kind: str, maker: str) -> Any:
     "What is saved at `path`, which must be of the public class `kind`, as `maker` saves."
-    wanted = attrgetter(kind)(ag) if isinstance(kind, str) else kind
-    if not isinstance(found := ag.load(path), wanted):
+    if not isinstance(found := ag.load(path), attrgetter(kind)(ag)):
         raise InputError(f"{path} holds a {type(found).__name__}, and not what `{maker}` saves.")
     return found
 

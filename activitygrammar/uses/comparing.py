@@ -315,7 +315,7 @@ def _rates(ax: "Axes", rows: pd.DataFrame, unit: str) -> None:
         for line, level, look in zip(rates.T, (y - 0.12, y + 0.12), GROUPS, strict=True):
             ax.plot(line, [level] * 3, markevery=[0], ms=4, lw=1.2, clip_on=False, **look)
         both = " → ".join(written(rate, unit) for rate in rates[0])
-        what = plain(textwrap.shorten(what, 96, placeholder="…"), 48)
+        what = plain(textwrap.fill(what, 48, max_lines=2, placeholder="…"))
         for x, text in ((-1.4, str(i + 1)), (-1.31, what), (1.05, both)):
             cell = ax.text(x, y, text, size=SIZE, va="center", linespacing=1)
             cell.set(transform=ax.get_yaxis_transform(), weight="bold" if x < -1.35 else "normal")

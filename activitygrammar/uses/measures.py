@@ -275,6 +275,30 @@ def asked(corpus: Corpus, parses: Parses | None, noise: Collection[str]) -> Iter
     length = Measure("count", "events in a case")
     yield from amounts(length, np.arange(len(weights)), np.diff(corpus.offsets), weights)
 
+# %% ../../nbs/uses/04_measures.ipynb #11321dc3
+def _worth_keeping(columns: Iterable[Column], weights: Ints, fewest: int) -> Iterator[Column]:
+    steps: dict[int, set[str]] = {}
+    wordings, size = Counter[str](), 0
+    for column in columns:
+        measure, rows, yes, no = column
+        ANSWERS.check(size := size + len(rows), "The log")
+        if min(weights[rows] @ (yes > 0), weights[rows] @ (no > 0)) < fewest:
+            continue
+        answers = hash((rows.tobytes(), frozenset([yes.tobytes(), no.tobytes()])))
+        if steps.setdefault(answers, set()).isdisjoint(measure.steps):
+            steps[answers].update(measure.steps)
+            wordings[measure.what] += 1
+            again = f" (place {wordings[measure.what]})" * (wordings[measure.what] > 1)
+            yield column._replace(measure=measure._replace(what=measure.what + again))
+
+
+def _matrix(columns: Sequence[tuple[Ints, Floats]], height: int) -> sparse.csc_array:
+    rows = [np.zeros(0, int), *(rows[counts > 0] for rows, counts in columns)]
+    counts = [np.zeros(0), *(counts[counts > 0] for _, counts in columns)]
+    firsts = np.cumsum([*map(len, rows)], dtype=np.int32)
+    entries = np.concatenate(counts), np.concatenate(rows, dtype=np.int32), firsts
+    return sparse.csc_array(entries, shape=(height, len(columns)))
+
 
 @dataclass(frozen=True)
 class Answers:
@@ -300,27 +324,3 @@ class Answers:
     def dense(self, measures: Sequence[int] | Ints, rows: Ints) -> Floats:
         "The yes and the no of some `measures` in some `rows`, as an array of two matrices."
         return np.array([side[:, measures].toarray()[rows] for side in (self.yes, self.no)])
-
-# %% ../../nbs/uses/04_measures.ipynb #11321dc3
-def _worth_keeping(columns: Iterable[Column], weights: Ints, fewest: int) -> Iterator[Column]:
-    steps: dict[int, set[str]] = {}
-    wordings, size = Counter[str](), 0
-    for column in columns:
-        measure, rows, yes, no = column
-        ANSWERS.check(size := size + len(rows), "The log")
-        if min(weights[rows] @ (yes > 0), weights[rows] @ (no > 0)) < fewest:
-            continue
-        answers = hash((rows.tobytes(), frozenset([yes.tobytes(), no.tobytes()])))
-        if steps.setdefault(answers, set()).isdisjoint(measure.steps):
-            steps[answers].update(measure.steps)
-            wordings[measure.what] += 1
-            again = f" (place {wordings[measure.what]})" * (wordings[measure.what] > 1)
-            yield column._replace(measure=measure._replace(what=measure.what + again))
-
-
-def _matrix(columns: Sequence[tuple[Ints, Floats]], height: int) -> sparse.csc_array:
-    rows = [np.zeros(0, int), *(rows[counts > 0] for rows, counts in columns)]
-    counts = [np.zeros(0), *(counts[counts > 0] for _, counts in columns)]
-    firsts = np.cumsum([*map(len, rows)], dtype=np.int32)
-    entries = np.concatenate(counts), np.concatenate(rows, dtype=np.int32), firsts
-    return sparse.csc_array(entries, shape=(height, len(columns)))
