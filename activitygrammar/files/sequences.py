@@ -209,10 +209,11 @@ class Timed(dict[str, Symbols]):
 
 def sequences_of(events: pd.DataFrame) -> dict[str, Symbols]:
     "Each case's symbols."
+    cases = cases_of(events)
     pa.default_memory_pool().release_unused()  # Arrow would keep the room that the table took
     if "time" not in events:
-        return cases_of(events)
-    timed, codes = Timed(cases_of(events)), events["case"].cat.codes
+        return cases
+    timed, codes = Timed(cases), events["case"].cat.codes
     timed.edges = events.loc[(codes.diff() != 0) | (codes.diff(-1) != 0), ["case", "time"]]
     return timed
 
