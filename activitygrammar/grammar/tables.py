@@ -98,12 +98,14 @@ class Expansion:
         reached = None if self._text is None else _reached(machine, self._text, self._limit)
 
         def ways(state: int) -> Iterator[Way]:
+            unread: dict[Symbol, float] = defaultdict(float)
             for symbol, probability, target, trace in machine.moves(state):
                 if reached is None or target in reached:
                     following = self._name((node, target), node, ways(target))
                     yield (symbol, following), probability, trace
                 else:
-                    yield (symbol,), probability, ()
+                    unread[symbol] += probability
+            yield from (((symbol,), probability, ()) for symbol, probability in unread.items())
             if ending := machine.ending(state):
                 yield (), ending, machine.states[state].skips()
 
