@@ -34,8 +34,8 @@ from .trees import Parse, Tree, tree_of
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from activitygrammar.grammar.pictures.chart_plots import ChartView
     from activitygrammar.grammar.pictures.maps import Annotate
-    from activitygrammar.grammar.pictures.parse_plots import ChartView
 
 _all_ = ["Rule"]
 
@@ -253,7 +253,7 @@ class Parser(Written):
 
     def chart(self, sequence: Iterable[str]) -> "ChartView":
         "The chart of `sequence`, which holds all its parses."
-        from activitygrammar.grammar.pictures.parse_plots import ChartView
+        from activitygrammar.grammar.pictures.chart_plots import ChartView
 
         return ChartView.of(self, sequence)
 

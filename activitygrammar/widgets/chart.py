@@ -18,8 +18,9 @@ from ..base.errors import InputError, Limit
 from ..base.style import GREY, ORANGE, SKY
 from ..grammar.chart import Chart, derivations
 from ..grammar.grammar import Grammar
+from ..grammar.pictures.chart_plots import HeatMap
 from ..grammar.pictures.diagrams import columns, counted, label, labels, percent
-from ..grammar.pictures.parse_plots import HeatMap, tree_html
+from ..grammar.pictures.parse_plots import tree_html
 from ..grammar.symbols import Nonterminal
 
 # %% ../../nbs/widgets/03_chart.ipynb #64d328ba
