@@ -4,19 +4,28 @@
 
 # %% auto #0
 __all__ = ['SUBSTITUTING', 'FARTHEST', 'Point', 'Try', 'Terms', 'DETOURS', 'BEAM', 'LAG', 'FIRST_WINDOW', 'WINDOW', 'DOUBTFUL',
-           'SEARCH', 'RIVALS', 'LONGEST', 'Edit', 'repaired', 'Case', 'Run', 'Account', 'align']
+           'SEARCH', 'RIVALS', 'LONGEST', 'SLIP', 'Edit', 'repaired', 'Case', 'Run', 'Account', 'Prefixes', 'align']
 
 # %% ../../nbs/model/05_alignment.ipynb #a464eba0
 import math
 from collections import defaultdict, deque
 from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import chain, islice
-from typing import Literal, NamedTuple, TypeAlias
+from itertools import chain, islice, takewhile
+from operator import is_not
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-from ..base.errors import InputError, Limit
-from ..grammar.symbols import Symbols
-from .derivatives import NEVER, NOTHING, Reader, Term, after, term
+from ..base.errors import Limit
+from ..grammar.constructs import Choice, Item, Parallel, Repeat, mapped
+from ..grammar.derivations import Use
+from ..grammar.grammar import Grammar, derive
+from ..grammar.machine import Crowded
+from ..grammar.rules import Rule
+from ..grammar.symbols import END, UNKNOWN, Mark, Nonterminal, Symbols, unknown_text
+from ..grammar.trees import ParseError
+from .derivatives import NEVER, NOTHING, Reader, Term, after, reader_of, term
 from .deviations import Kind
 
 # %% ../../nbs/model/05_alignment.ipynb #a5388858
@@ -74,6 +83,8 @@ class Case:
                 end = at, state, 0.0
                 break
             new, bits = after(state, steps[at])
+            if new.depth > self.reader.deepest:
+                raise Crowded("The grammar is too ambiguous for derivatives.")
             path.append(((at, state), bits))
             at, state = at + 1, new
         for point, bits in reversed(path):
@@ -345,17 +356,88 @@ def _accounts(case: Case, through: Sequence[Run]) -> Iterator[Account]:
                     bits + rival.end[2], price + rival.price, _edits(_history(rival)) + later
                 )
 
-# %% ../../nbs/model/05_alignment.ipynb #442c6ce2
-def align(reader: Reader, events: Symbols, finished: bool = True) -> list[Account]:
-    "The accounts of a case that have the fewest faults, likeliest first; none if it conforms."
+# %% ../../nbs/model/05_alignment.ipynb #0451ff2d
+SLIP = 1e-12
+
+
+def _with_slips(grammar: Grammar) -> Grammar:
+    "`grammar` with a phrase in place of each step. Their names begin with a null character."
+    steps: list[Item] = [*grammar.terminals, UNKNOWN]
+    event = Choice(tuple((step,) for step in steps), (1 / len(steps),) * len(steps))
+    top, extra, *heads = (Nonterminal(f"\0{n}") for n in ("top", "extra", *range(len(steps))))
+    slots: dict[Item, Item] = dict(zip(steps, heads, strict=True))
+    rules = [Rule(top, (grammar.start, extra)), Rule(extra, (Repeat((event,), 0, None, SLIP),))]
+    for rule in grammar.rules:
+        rules.append(replace(rule, body=mapped(rule.body, lambda _, item: slots.get(item, item))))
+    for step, head in zip(steps, heads, strict=True):
+        rules += [Rule(head, (extra, step)), Rule(head, (extra, event), SLIP), Rule(head, (), SLIP)]
+    return Grammar(rules)
+
+
+def _due(use: Use) -> int:
+    "The position after the last event that comes before `use`, other strands aside."
+    while parent := use.parent:
+        parts = parent.parts[use.part if isinstance(parent.item, Parallel) else 0 :]
+        earlier = takewhile(partial(is_not, use), chain(*parts))
+        if positions := [event.position for sibling in earlier for event in sibling.events()]:
+            return max(positions) + 1
+        use = parent
+    return 0
+
+
+def _slips(grammar: Grammar, events: Symbols) -> Iterator[Edit]:
+    names = [*grammar.terminals, unknown_text(grammar.terminals)]
+    for use in derive(_with_slips(grammar), events).walk():
+        name = use.item.name if isinstance(use.item, Nonterminal) else ""
+        if name == "\0extra":
+            yield from (Edit("inserted", event.position, 1) for event in use.events())
+        elif name[:1] == "\0" and name[1:].isdigit():
+            step, own = names[int(name[1:])], use.events()
+            if not own:
+                yield Edit("missing", _due(use), 0, (step,))
+            elif use.parts[0][1].position < 0:  # the second rule
+                yield Edit("substituted", own[-1].position, 1, (step,))
+
+# %% ../../nbs/model/05_alignment.ipynb #00da3350
+class Prefixes(NamedTuple):
+    "What a `Reader` tells of a repaired case, told by the chart."
+
+    grammar: Grammar
+    start: Symbols = ()
+
+    def read(self, state: Symbols, names: Iterable[str]) -> Symbols:
+        return (*state, *names)
+
+    def expected(self, state: Symbols) -> tuple[str | Mark, ...]:
+        return tuple(self.grammar.predict_next(state))
+
+    def finish(self, state: Symbols) -> Symbols:
+        ended = END in self.expected(state)
+        return () if ended else min(self.grammar.sample(5, prefix=state), key=len)[len(state) :]
+
+
+def _by_chart(grammar: Grammar, events: Symbols, finished: bool) -> tuple[Edit, ...]:
     try:
-        state = reader.read(reader.start, events)
-        if state.ending < NEVER or (state is not NOTHING and not finished):
-            return []
-        case = Case(reader, events, finished)
-        return sorted(_accounts(case, _search(case)), key=lambda account: account.bits)
-    except RecursionError:
-        raise InputError(
-            "The grammar nests too deeply, in too many ways, for this case. "
-            "Write its recursion as repeats, which can be checked at any length."
-        ) from None
+        edits, stops = [], END not in grammar.predict_next(events)
+    except ParseError:
+        slips = (edit for edit in _slips(grammar, events) if edit.at < len(events))
+        edits = sorted(slips, key=lambda edit: (edit.at, edit.dropped))
+        stops = END not in grammar.predict_next(repaired(events, edits))
+    return (*edits, *[Edit("stopped", len(events))] * (stops and finished))
+
+# %% ../../nbs/model/05_alignment.ipynb #c0609cae
+def align(grammar: Grammar, events: Symbols, finished: bool = True) -> tuple[Any, list[Account]]:
+    "A reader for a case, and its accounts with the fewest faults, likeliest first."
+    reader = reader_of(grammar)
+    with suppress(Crowded, RecursionError):
+        state = reader.start
+        for step in reader.steps(events):
+            if (state := after(state, step)[0]).depth > reader.deepest:
+                break
+        else:
+            if state.ending < NEVER or (state is not NOTHING and not finished):
+                return reader, []
+            case = Case(reader, events, finished)
+            return reader, sorted(_accounts(case, _search(case)), key=lambda account: account.bits)
+    edits = _by_chart(grammar, events, finished)
+    return Prefixes(grammar), [Account(0.0, 0.0, edits)] if edits else []

@@ -22,7 +22,7 @@ from ..grammar.symbols import END, Mark, Nonterminal, Symbols, Token, as_symbols
 from ..grammar.trees import tree_of
 from .alignment import FARTHEST, Account, Edit, align, repaired
 from .corpus import Cases, named_cases
-from .derivatives import NEVER, Reader, reader_of
+from .derivatives import Reader
 from .deviations import Deviation, Explanation, mended
 
 # %% ../../nbs/model/06_repair.ipynb #2b9f458e
@@ -66,10 +66,10 @@ def _likeliest(events: Symbols, accounts: Sequence[Account], costs: Sequence[flo
 
 # %% ../../nbs/model/06_repair.ipynb #7170e3c2
 def _chosen(
-    reader: Reader, cases: Sequence[Symbols], finished: bool, judge: Judge | None
+    cases: Sequence[Symbols], aligned: Iterable[list[Account]], finished: bool, judge: Judge | None
 ) -> Iterator[tuple[Edit, ...]]:
     "The edits of the most plausible account of each case."
-    found = [_heard(case, a) if (a := align(reader, case, finished)) else {} for case in cases]
+    found = [_heard(case, a) if a else {} for case, a in zip(cases, aligned, strict=True)]
     asked = [steps for heard in found if len(heard) > 1 for steps in heard] if judge else []
     sizes = np.cumsum([len(steps) + 1 for steps in asked], dtype=int)
     judged = iter(np.split(judge.event_bits_of(asked), sizes) if judge and asked else ())
@@ -152,14 +152,14 @@ def deviations_of(
 ) -> list[tuple[Deviation, ...]]:
     "The deviations that `explain` finds in each of `sequences`, without the cost of the trees."
     judge = getattr(judge, "__self__", judge)
-    reader, found = reader_of(grammar), list[tuple[Deviation, ...]]([()] * len(sequences))
     cases = [tuple([s for s in case if s not in noise] if noise else case) for case in sequences]
-    for i, edits in enumerate(_chosen(reader, cases, bool(finished), judge)):
+    aligned = [align(grammar, case, finished) for case in cases]
+    found: list[tuple[Deviation, ...]] = [()] * len(cases)
+    for i, edits in enumerate(_chosen(cases, (a for _, a in aligned), finished, judge)):
         if edits:
             position = [at for at, s in enumerate((*sequences[i], END)) if s not in noise]
-            found[i] = _paired(
-                [*_deviations(reader, cases[i], edits, position, judge)], edits, position
-            )
+            halves = _deviations(aligned[i][0], cases[i], edits, position, judge)
+            found[i] = _paired([*halves], edits, position)
     return found
 
 # %% ../../nbs/model/06_repair.ipynb #0b4c5439
@@ -189,11 +189,12 @@ def explain(
     start: object = None,
 ) -> Explanation:
     "The most plausible account of `sequence`, in which `noise` counts for nothing."
-    case, reader = as_symbols(sequence), reader_of(grammar)
+    case = as_symbols(sequence)
     [deviations] = deviations_of(grammar, [case], noise, finished, judge, start)
     noisy = tuple(at for at, symbol in enumerate(case) if symbol in noise)
     pairs = mended(case, noisy, deviations)
     steps = tuple(step for step, _ in pairs)
+    reader, _ = align(grammar, steps, False)
     steps += reader.finish(reader.read(reader.start, steps))
     try:
         tokens = tokens_of([derive(grammar, steps)], steps, grammar.jumps)
@@ -209,14 +210,15 @@ def precision(grammar: Grammar, cases: Cases, noise: Collection[str] = ()) -> fl
     if not tally:
         raise InputError("Precision needs some cases, and there are none.")
 
-    reader, prefixes = reader_of(grammar), dict[tuple[int, str | Mark], int]()
+    prefixes: dict[tuple[int, str | Mark], int] = {}
     weight, allowed = Counter[int](), dict[int, int]()
     for case, times in tally.items():
-        steps = repaired(case, found[0].edits) if (found := align(reader, case)) else case
+        reader, accounts = align(grammar, case)
+        steps = repaired(case, accounts[0].edits) if accounts else case
         prefix, state = 0, reader.start
         for step in (*steps, *reader.finish(reader.read(state, steps)), END):
             weight[prefix] += times
-            allowed[prefix] = len(reader.allowed(state)) + (state.ending < NEVER)
+            allowed[prefix] = allowed.get(prefix) or len(reader.expected(state))
             prefix = prefixes.setdefault((prefix, step), len(prefixes) + 1)
             state = reader.read(state, [str(step)])
     taken = sum(weight[prefix] for prefix, _ in prefixes)

@@ -280,6 +280,22 @@ def test_an_ambiguous_grammar_that_nests_is_checked():
     ]
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_grammar_that_nests_in_many_ways_is_mended_by_the_chart(seed):
+    rng, heads = random.Random(seed), "STUV"
+    pairs = [" | ".join(" ".join(rng.choices(heads, k=2)) for _ in range(3)) for _ in heads]
+    dense = "\n".join(f"{h} -> {p} | '{s}'" for h, p, s in zip(heads, pairs, "abcd", strict=True))
+    for text, case in [
+        (dense, tuple(rng.choices("abcdz", k=12))),
+        ("S -> 'a' S 'a' | 'b' S 'b' | ", tuple("a" * 30 + "b" * (2 * seed + 1) + "a" * 30)),
+    ]:
+        grammar = Grammar.from_text(text)
+        found = explain(grammar, case, ())
+        steps = [step for step, _ in mended(case, (), found.deviations)]
+        assert grammar.bits(steps) < math.inf and found.tree.leaves() == case
+        assert len(found.deviations) == 1 or text == dense
+
+
 def test_a_long_song_in_a_strand_is_a_row_of_phrases():
     grammar = Grammar.from_text(
         "S -> 'i' J & 'x'*\nJ -> 'j' 'g' (K [0.6] | J [0.4])?{90%}\nK -> 'k' 'g' J"
