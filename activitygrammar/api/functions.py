@@ -275,9 +275,10 @@ def changes(cases: Source, seed: int = 0, complete: bool = False) -> pd.DataFram
     ordered, spans = _in_order(EventLog.of(cases))
     numbers = None if spans is None else spans[["start", "end"]].to_numpy()
     table = change_table(list(ordered.values()), numbers, seed, complete)
-    table.insert(1, "case", pd.Series(list(ordered)).array[at := table["position"].to_numpy()])
+    at = table["position"].to_numpy()
+    table.insert(1, "case", pd.Series(list(ordered)).iloc[at].reset_index(drop=True))
     if spans is not None:
-        table.insert(2, "time", spans["time"].array[at])
+        table.insert(2, "time", spans["time"].iloc[at].reset_index(drop=True))
     return table
 
 

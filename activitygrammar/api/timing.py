@@ -227,7 +227,7 @@ def _restored(stored: Stored) -> Timing:
     tables["places"]["place"] = tables["places"]["place"].map(tuple)
     grammar, noise = Grammar.from_json(meta["grammar"]), frozenset(meta["noise"])
     seen = [*tables["pairs"][GROUPS["pairs"]].to_numpy().ravel(), *noise, *grammar.terminals]
-    plain = {"alphabet": seen} | {name: meta[name] for name in PLAIN if name in meta}
+    plain: Any = {"alphabet": seen} | {name: meta[name] for name in PLAIN if name in meta}
     return Timing(grammar, noise, tables, forecaster=Forecaster(meta["steps"], forest), **plain)
 
 # %% ../../nbs/api/04_timing.ipynb #ec3155cb

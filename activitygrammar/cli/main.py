@@ -138,7 +138,7 @@ def learn(log: Log, example: bool, output: Path | None, keep_cases: bool, **opti
 MODEL_OR_GRAMMAR = argument("model", type=Input(shared.model_or_grammar))
 
 
-def as_learned(symbols: Sequence[str], model: object) -> Sequence[str]:
+def as_learned(symbols: tuple[str, ...], model: object) -> tuple[str, ...]:
     "Typed `symbols`, collapsed if the log of `model` was."
     collapse = getattr(model, "reading", {}).get("collapse")
     return tuple(s for s, _ in groupby(symbols)) if collapse else symbols
@@ -338,9 +338,9 @@ def prerequisites(model: Either, log: Log) -> None:
         raise click.UsageError("Give a saved model alone, or a grammar and a FILE.")
     table = (model := fitted(model, log)).prerequisites
     lines = [
-        f"{quoted(e.before)} before {quoted(e.after)}{', if both occur' * (not e.needed)} "
-        f"(cases: {e.cases:,} for, {e.exceptions:,} against)"
-        for e in table.itertuples()
+        f"{quoted(e['before'])} before {quoted(e['after'])}{', if both occur' * (not e['needed'])} "
+        f"(cases: {e['cases']:,} for, {e['exceptions']:,} against)"
+        for e in table.to_dict("records")
     ]
     lines.append(f"Required: {', '.join(map(quoted, sorted(model.required))) or 'none'}")
     answer({"edges": table, "required": model.required}, "\n".join(lines), output=table)

@@ -276,7 +276,7 @@ def command(*options: Any) -> Callable[[Any], click.Command]:
         if any(getattr(param.type, "opener", None) is read_log for param in made.params):
             for name, (takes, about) in READING.items():
                 flag = "--" + name.replace("_", "-") + OPPOSITES.get(name, "")
-                kind = {"metavar": takes, "multiple": takes == "COLUMN", "is_flag": not takes}
+                kind: Any = {"metavar": takes, "multiple": takes == "COLUMN", "is_flag": not takes}
                 click.option(flag, default=None, help=about, **kind)(made)
         return made
 

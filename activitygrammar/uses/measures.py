@@ -80,7 +80,8 @@ class Column(NamedTuple):
         "The column of single answers, in order. What is not a yes is a `no`, by default."
         new, yes = np.diff(rows, prepend=-1) > 0, np.asarray(yes, float)
         sides = yes, 1 - yes if no is None else np.full(len(yes), no)
-        return cls(measure, rows[new], *(np.bincount(new.cumsum() - 1, side) for side in sides))
+        sums: list[Any] = [np.bincount(new.cumsum() - 1, side) for side in sides]
+        return cls(measure, rows[new], *sums)
 
 # %% ../../nbs/uses/04_measures.ipynb #425406a8
 QUARTILE = ", more than "
@@ -202,7 +203,8 @@ def _transition(step: str, after: str, run: bool) -> Measure:
 def transitions(events: pd.DataFrame, run: bool = False) -> Iterator[Column]:
     "How often each step, or the end, comes straight after each step or `run`, or the start."
     counts: Any = events.groupby(["step", "next"]).size().to_dict()
-    places, rows = events.groupby("step").indices, events["row"].to_numpy()
+    places: Any = events.groupby("step").indices
+    rows = events["row"].to_numpy()
     following, names = pd.factorize(events["next"], sort=True)  # the end is number 0
     for step, after in sorted(counts, key=lambda p: (p[0] != p[1], -counts[p]))[:MOST_TRANSITIONS]:
         at = places[step][following[places[step]] > 0] if after else places[step]
@@ -243,7 +245,7 @@ def waits(events: pd.DataFrame, unit: str) -> Iterator[Column]:
     awaited = events.iloc[later.index - later["position"] + later["waited_for"]]
     gaps = later.set_index("case")["time"] - awaited["time"].to_numpy()
     for (a, b), lengths in gaps.groupby([awaited["activity"].array, later["activity"].array]):
-        steps = b, a = quoted(b), quoted(a)
+        steps = b, a = quoted(str(b)), quoted(str(a))
         words = f"time from {a} to {b}", f"the times that {b} waited for {a}"
         found.append((Measure("time", *words, steps), lengths))
     for measure, lengths in found:

@@ -101,7 +101,7 @@ class Forest:
             above = cues.take(firsts.take(moving) + self.cue.take(here)) > self.threshold.take(here)
             nodes[moving] = here = self.children.take(2 * here + above)
             moving = moving[self.cue.take(here) >= 0]
-        return self.children[nodes, 0].reshape(len(self.roots), len(cues)).T
+        return np.asarray(self.children[nodes, 0]).reshape(len(self.roots), len(cues)).T
 
     def predict(self, cues: Floats, silent: Floats, levels: Floats) -> Floats:
         "The quantiles at `levels`, for each row of `cues` and the time `silent` since."
