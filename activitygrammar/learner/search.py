@@ -116,10 +116,10 @@ def strand_of(piece: Piece, symbols: str, prices: Prices) -> tuple[Piece, Prices
 
 def plans(
     piece: Piece, prices: Prices, hint: Tree, fresh: Callable[[], str]
-) -> tuple[list[Plan], Tree]:
-    "The most promising way to cut `piece`, perhaps a second, and its tree."
+) -> tuple[list[Plan], Tree, bool]:
+    "The most promising cut, perhaps a second; the tree; and whether strands beat a Markov chain."
     if len((sample := sampled(piece)).symbols) < 2:
-        return [], hint
+        return [], hint, False
     prices = prices._replace(symbol=prices.symbol * sample.total / piece.total)
     tree = grown(meetings := Meetings(sample, prices), hint)
     tree = regrafted(tree, meetings) if tree.symbols & ~hint.symbols else tree
@@ -140,7 +140,8 @@ def plans(
     _, score, cutter = min(found.values(), key=lambda way: way[0], default=(0, math.inf, plain[0]))
     both: list[Plan] = [cutter, halves[0]] if score < beside - 1e-6 else [halves[0], cutter]
     close = max(score, beside) < (1 + CLOSE * (1 + 3 * prices.noisy)) * min(score, beside)
-    return both if close and len(piece.text) * len(piece.symbols) < SMALL else both[:1], tree
+    small, markov = len(piece.text) * len(piece.symbols) < SMALL, StepGraph.of(Runs.of(sample))
+    return both if close and small else both[:1], tree, beside < markov.score(prices)
 
 # %% ../../nbs/learner/08_search.ipynb #bfe075df
 def least_of(body: Body, rules: Rules, depth: int = 4) -> tuple[float, float]:
@@ -298,12 +299,13 @@ def rivals(search: Search, piece: Piece, prices: Prices, path: Path) -> list[Dra
     floor = choosing(piece.weights) + prices.symbol * (len(piece.symbols) + 1)
     if path.depth >= DEEPEST or len(piece.symbols) == 1 or graph.score(prices) <= floor:
         return [graph]
-    chosen, tree = search.once(plans, piece, prices._replace(symbol=search.usual.symbol), path.tree)
+    usual = prices._replace(symbol=search.usual.symbol)
+    chosen, tree, parallel = search.once(plans, piece, usual, path.tree)
     drafts, rival = [NO_DRAFT], graph.score(prices)
     for plan in chosen[: 1 + path.wide]:
         wide = path.wide and (len(chosen) == 1 or not isinstance(plan, str))
         follow = follower(search, piece, plan, prices)
-        trial = min(draft.score(prices) for draft in follow(UNCUT))
+        trial = rival if parallel else min(draft.score(prices) for draft in follow(UNCUT))
         loss, rival = path.loss * trial / rival, min(rival, trial)
         if loss < 1 + MOST_LOSS * (1 + 3 * prices.noisy):
             drafts += follow(Path(tree, wide, max(loss, 1), path.depth + 1))

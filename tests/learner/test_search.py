@@ -200,3 +200,9 @@ def test_any_log_gives_a_grammar_that_reads_back(rows):
         assert all(allows(again, case) for case in found.sample(5))
     commonest, times = max(rows, key=lambda row: row[1])
     assert times < 10 or allows(found, commonest)
+
+
+def test_a_dozen_parts_in_any_order_are_found_though_no_single_cut_pays():
+    parts = [f"{first} {then}" for first, then in zip("acegikmoqsuw", "bdfhjlnprtvx", strict=True)]
+    truth = grammar(" ~ ".join(parts))
+    assert same_language(Readings(Log.of(Corpus.of(truth.sample(500)))).grammar(), truth)
