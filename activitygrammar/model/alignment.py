@@ -25,7 +25,7 @@ from ..grammar.machine import Crowded
 from ..grammar.rules import Rule
 from ..grammar.symbols import END, UNKNOWN, Mark, Nonterminal, Symbols, unknown_text
 from ..grammar.trees import ParseError
-from .derivatives import NEVER, NOTHING, Reader, Term, after, reader_of, term
+from .derivatives import NEVER, NOTHING, Reader, Term, after, reader_of
 from .deviations import Kind
 
 # %% ../../nbs/model/05_alignment.ipynb #a5388858
@@ -288,7 +288,7 @@ def _mended(case: Case, rivals: Sequence[Run], window: int) -> list[Run]:
 # %% ../../nbs/model/05_alignment.ipynb #9f536f85
 BEAM, LAG, FIRST_WINDOW, WINDOW, DOUBTFUL = 12, 8, 1000, 30, 3
 SEARCH = Limit(
-    5_000_000, "states in the search for its faults", "Check a part of it, or cut it into cases."
+    20_000_000, "points in the search for its faults", "Check a part of it, or cut it into cases."
 )
 
 
@@ -296,7 +296,7 @@ def _search(case: Case) -> list[Run]:
     "The runs that get through `case` with the fewest faults, the likeliest first."
     start = 0, case.reader.start, 0.0
     rounds = defaultdict[int, list[Run]](list, {0: [Run(case.reach(*start[:2]), start)]})
-    made = term.cache_info().misses
+    points = 0
     while True:
         groups = defaultdict[object, list[Run]](list)
         runs = sorted(rounds.pop(faults := min(rounds)), key=lambda r: (-r.end[0], r.end[2]))
@@ -311,8 +311,8 @@ def _search(case: Case) -> list[Run]:
                 rounds[run.faults].append(run)
             if any(run.end[0] > len(case.steps) for run in rounds.get(faults + 1, ())):
                 break
+        SEARCH.check(points := points + len(case.known), "The case")
         case.known.clear()
-        SEARCH.check(term.cache_info().misses - made, "The case")
 
 # %% ../../nbs/model/05_alignment.ipynb #a81d4bfa
 RIVALS, LONGEST = 32, 2000

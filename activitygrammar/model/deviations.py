@@ -14,6 +14,9 @@ from html import escape
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
+from ..base.arrays import Floats
 from activitygrammar.base.style import (
     DEVIATION_COLOUR,
     INFORMATIVE_COLOUR,
@@ -121,14 +124,14 @@ def reasons(deviations: Iterable[Deviation]) -> list[str]:
 MOST_REASONS = 5
 
 
-def verdict(case: Symbols, found: Collection[Deviation], bits: Sequence[float], odd: bool) -> str:
+def verdict(case: Symbols, found: Collection[Deviation], bits: Floats, odd: bool) -> str:
     "The deviations `found` in `case` or, if it is only `odd`, the event with the most `bits`."
     if found:
         more = len(said := reasons(found)) - MOST_REASONS
         return ". ".join([*said[:MOST_REASONS], *[f"And {more:,} more"] * (more > 0)])
     if not odd:
         return "follows the grammar"
-    at = max(range(len(bits)), key=bits.__getitem__)
+    at = int(np.argmax(bits))
     event = f"event {at + 1}, {quoted(case[at])}," if at < len(case) else "the end"
     return f"follows the grammar, but {event} is rare there (1 in {2 ** bits[at]:,.0f})"
 

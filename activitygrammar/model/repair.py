@@ -148,10 +148,8 @@ def deviations_of(
     noise: Collection[str],
     finished: bool = True,
     judge: Judge | None = None,
-    start: object = None,
 ) -> list[tuple[Deviation, ...]]:
     "The deviations that `explain` finds in each of `sequences`, without the cost of the trees."
-    judge = getattr(judge, "__self__", judge)
     cases = [tuple([s for s in case if s not in noise] if noise else case) for case in sequences]
     aligned = [align(grammar, case, finished) for case in cases]
     found: list[tuple[Deviation, ...]] = [()] * len(cases)
@@ -186,11 +184,10 @@ def explain(
     noise: Collection[str],
     finished: bool = True,
     judge: Judge | None = None,
-    start: object = None,
 ) -> Explanation:
     "The most plausible account of `sequence`, in which `noise` counts for nothing."
     case = as_symbols(sequence)
-    [deviations] = deviations_of(grammar, [case], noise, finished, judge, start)
+    [deviations] = deviations_of(grammar, [case], noise, finished, judge)
     noisy = tuple(at for at, symbol in enumerate(case) if symbol in noise)
     pairs = mended(case, noisy, deviations)
     steps = tuple(step for step, _ in pairs)

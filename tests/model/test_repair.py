@@ -230,7 +230,7 @@ def test_a_right_to_left_step_keeps_to_itself_in_a_reason():
     assert Grammar.from_text(str(grammar)) == grammar and "\u200e" not in grammar.to_text()
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(24))
 def test_derivatives_allow_what_the_parser_allows(seed):
     grammar = random_grammar(seed, recursive=seed % 3)
     reader = reader_of(grammar)

@@ -73,12 +73,10 @@ def test_what_was_expected_is_in_the_order_of_the_models_habits():
         assert stopped.expected == (first, second)
 
 
-def test_an_overlong_case_is_named_and_the_others_are_checked(monkeypatch):
-    text = "S -> 'a' (S | 'b' 'c' | 'c' 'b') 'd'? 'e'? 'f'?"
-    model = ag.learn([list("abcdef"), list("acbdef")] * 20, grammar=text)
-    monkeypatch.setattr(alignment, "SEARCH", Limit(1000, "states", "Cut it."))
+def test_an_overlong_case_is_named_and_the_others_are_checked(model, monkeypatch):
+    monkeypatch.setattr(alignment, "SEARCH", Limit(5000, "points", "Cut it."))
     with pytest.warns(UserWarning, match="case 'endless'"):
-        table = ag.check(model, {**LOG, "endless": [*"a" * 2000, "f"]}).set_index("case")
+        table = ag.check(model, {**LOG, "endless": list("abcdef" * 2000)}).set_index("case")
     assert table["fitness"].isna().to_dict() == dict.fromkeys(LOG, False) | {"endless": True}
     assert table["reason"]["endless"].startswith("Not checked")
 
