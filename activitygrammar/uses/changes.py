@@ -226,7 +226,8 @@ def periods(
         if spans is not None:
             return out_of_time(history, edges, spans)
         surprise = np.split(endings(cases[first:cut], cases[cut:last])[0], [cut - first])
-        return bool(_rise(*surprise) > np.sqrt(history.scores(*edges).max()) / 2)
+        share = [1 if measure.kind == "transition" else 0.5 for measure in history.measures]
+        return bool(_rise(*surprise) > (np.sqrt(history.scores(*edges)) * share).max())
 
     while True:
         kept = edges = settled(history, cuts_of(history, bar), bar)

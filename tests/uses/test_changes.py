@@ -146,6 +146,12 @@ def test_cases_cut_off_at_a_step_where_others_end_are_no_change():
     assert len(ag.changes(cases, complete=True)) and ag.changes(cases).empty
 
 
+def test_a_lesion_that_shortens_the_song_is_not_taken_for_cutting_off(data):
+    files = [data / f"originals/finch/bird1_{when}lesion" for when in ("pre", "post")]
+    a, b = ([*ag.read_sequences(f, format="characters", marker="Y").values()] for f in files)
+    assert abs(ag.changes(a + b)["position"] - len(a)).min() <= 2
+
+
 def test_a_process_that_loses_its_last_step_has_changed():
     cases = [[*case, *"z" * (i < 300)] for i, case in enumerate(log([0.5] * 400))]
     assert list(ag.changes(cases)["position"]) == [300]
