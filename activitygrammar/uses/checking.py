@@ -114,7 +114,7 @@ EXAMPLES = 3
 def counted(model: Model, cases: Cases, unfinished: Collection[Any] = ()) -> pd.DataFrame:
     "One row for each kind of deviation and its step, the one in most cases first."
     variants, found = _checked(model, cases, unfinished)
-    holders, times = defaultdict[tuple[str, str], list[Any]](list), Counter[tuple[str, str]]()
+    holders, times = defaultdict[Any, list[Any]](list), Counter[Any]()
     for name, variant in variants.items():
         if not isinstance(deviations := found[variant], InputError):
             keys = [(d.kind, "(the end)" if d.symbol is END else str(d.symbol)) for d in deviations]

@@ -287,13 +287,13 @@ def test_a_grammar_that_nests_in_many_ways_is_mended_by_the_chart(seed):
     dense = "\n".join(f"{h} -> {p} | '{s}'" for h, p, s in zip(heads, pairs, "abcd", strict=True))
     for text, case in [
         (dense, tuple(rng.choices("abcdz", k=12))),
-        ("S -> 'a' S 'a' | 'b' S 'b' | ", tuple("a" * 30 + "b" * (2 * seed + 1) + "a" * 30)),
+        ("S -> 'a' S 'a' | 'b' S 'b' | ", tuple("a" * 30 + "b" * seed + "z" + "b" * seed + "a" * 30)),
     ]:
         grammar = Grammar.from_text(text)
         found = explain(grammar, case, ())
         steps = [step for step, _ in mended(case, (), found.deviations)]
         assert grammar.bits(steps) < math.inf and found.tree.leaves() == case
-        assert len(found.deviations) == 1 or text == dense
+    assert [(d.kind, d.position) for d in found.deviations] == [("inserted", 30 + seed)]
 
 
 def test_a_long_song_in_a_strand_is_a_row_of_phrases():
