@@ -73,12 +73,10 @@ def fractional(cells: list[str]) -> bool:
 # %% ../../nbs/files/02_times.ipynb #32decc34
 def clocks(written: Column, stopwatch: bool = True) -> pd.DataFrame:
     "Each clock's `seconds`, missing if it is no clock, and the `offset` of any zone."
-    found = pc.extract_regex(pa.array(written, pa.string()), f"^{CLOCK}$").flatten()
-    parts = [pd.Series(pd.array(part, TEXT)).fillna("") for part in found]
-    (half, zone), digits = parts[5:7], (p.mask(p == "") for p in parts[:5] + parts[7:])
-    numbers = (pa.array(p.str.replace(",", ".")).cast(pa.float64()) for p in digits)
-    h, m, s, frame, part, zh, zm = (np.array(column, float) for column in numbers)
-    pm = np.where(half == "", np.nan, 12 * half.str.match("[Pp]").to_numpy(bool))
+    found = pc.extract_regex(pa.array(written.str.replace(",", "."), pa.string()), f"^{CLOCK}$")
+    *clock, half, zone, zh, zm = (pc.if_else(pc.equal(p, ""), None, p) for p in found.flatten())
+    h, m, s, frame, part, zh, zm = (np.array(p.cast("double"), float) for p in (*clock, zh, zm))
+    pm = 12 * np.array(pc.match_substring_regex(half, "[Pp]").cast("double"), float)
     wrong = (m > 59) | (s > 59 + (m == 59)) | (h > 12 + pm)  # 59:60 is a leap second
     wrong |= np.isnan(m) & (np.isnan(pm) | (part >= 0))
     h, short = np.where(np.isnan(pm), h, h % 12 + pm), np.isnan(s) & np.isnan(pm)
@@ -89,7 +87,7 @@ def clocks(written: Column, stopwatch: bool = True) -> pd.DataFrame:
     if stopwatch and (mixed or (short & ((h > 23) | (part >= 0))).any()):
         seconds = minutes
     seconds += np.nan_to_num(part) + frame / max(24, frame.max() + 1)
-    offsets = np.where(zone == "", np.nan, 3600 * zh + np.copysign(60 * zm, zh))
+    offsets = np.where(zone.is_null(), np.nan, 3600 * zh + np.copysign(60 * zm, zh))
     return pd.DataFrame({"seconds": np.where(wrong, np.nan, seconds), "offset": offsets})
 
 # %% ../../nbs/files/02_times.ipynb #e94b02c4
