@@ -76,15 +76,11 @@ class Names:
 def members(cls, instance, skip="", **notes):
     "The attributes described in `notes`, then every other public member of `cls` but `skip`."
     rows = [[f"**{instance}.{name}**", note] for name, note in notes.items()]
-    ours = [
-        base
-        for base in cls.__mro__[::-1]
-        if base.__name__ in ("RuleSet", "SemiMarkov", cls.__name__)
-    ]
+    ours = [base for base in cls.__mro__[::-1] if base.__module__.startswith("activitygrammar.")]
     for name in {name: None for base in ours for name in (*base.__annotations__, *vars(base))}:
         if name.startswith("_") or name in [*notes, *skip.split(), "from_stored", "derived"]:
             continue
-        if name in cls.__annotations__:
+        if any(name in base.__annotations__ for base in ours):
             raise ValueError(f"The field {cls.__name__}.{name} needs a note.")
         member = getattr(cls, name)
         owner = cls.__name__ if inspect.ismethod(member) else instance
@@ -143,7 +139,7 @@ def manual(command):
 
 @cache
 def all_limits():
-    "Each `Limit` and its module, by a name such as `core.text.FILE_BYTES`."
+    "Each `Limit` and its module, by a name such as `base.store.FILE_BYTES`."
     found = {}
     for info in pkgutil.walk_packages(ag.__path__, "activitygrammar."):
         source = Path(importlib.util.find_spec(info.name).origin).read_text(encoding="utf-8")
