@@ -57,7 +57,7 @@ def test_explain(model):
     unused = {"due": None, "remaining": [], "steps": [], "part": None, "again": None}
     for source in ("log.csv --only =1", "-s 'door printer'", "-s 'door, printer'"):
         (case,) = data_of(f"explain model.agm {source}")
-        assert case["deviations"] == [missing | unused]
+        assert case["deviations"] == [missing | unused | {"elsewhere": False}]
         assert case["tree"][0] == {"label": "Activity", "start": 0, "end": 2, "depth": 0}
     assert "'computer' is missing" in run("explain model.agm log.csv")
     assert "no case 'z'" in run("explain model.agm log.csv --only z", status=1)
