@@ -103,7 +103,8 @@ def _deviations(
         expected = added[:1] or reader.expected(state)
         if kind in EXTRA:
             kind = "repeated" if so_far[-1:] == [events[at]] == [events[at - 1]] else "inserted"
-        if case and len(expected) > 1 and kind in ("inserted", "stopped"):
+        shown = kind == "stopped" or (kind == "inserted" and steps[0] not in expected)
+        if case and shown and len(expected) > 1:
             case.extend(tuple(so_far[told:]))
             chances, told = defaultdict(float, case.predict_next()), len(so_far)
             expected = tuple(sorted(expected, key=chances.__getitem__, reverse=True))
