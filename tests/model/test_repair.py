@@ -287,7 +287,10 @@ def test_a_grammar_that_nests_in_many_ways_is_mended_by_the_chart(seed):
     dense = "\n".join(f"{h} -> {p} | '{s}'" for h, p, s in zip(heads, pairs, "abcd", strict=True))
     for text, case in [
         (dense, tuple(rng.choices("abcdz", k=12))),
-        ("S -> 'a' S 'a' | 'b' S 'b' | ", tuple("a" * 30 + "b" * seed + "z" + "b" * seed + "a" * 30)),
+        (
+            "S -> 'a' S 'a' | 'b' S 'b' | ",
+            tuple("a" * 30 + "b" * seed + "z" + "b" * seed + "a" * 30),
+        ),
     ]:
         grammar = Grammar.from_text(text)
         found = explain(grammar, case, ())
