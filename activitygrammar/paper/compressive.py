@@ -247,9 +247,12 @@ def _best_phrase(cells: Cells, symbol: int, effort: int) -> tuple[int, int, int,
                     waiting[top], spans[top], top = key, length + 1, top + 1
                 link[at], group[key] = group[key], at
             at = following
-        for place in range(base, top):
+        dealt, top = top, base
+        for place in range(base, dealt):
             key = waiting[place]
-            waiting[place], group[key] = group[key], NONE
+            at, group[key] = group[key], NONE
+            if link[at] != NONE or weights[owner[begin[at]]] > 1:  # it occurs more than once
+                waiting[top], top = at, top + 1
         gain = length * count - (length + 1) - count
         better = gain > best_gain
         if gain == best_gain >= 0:

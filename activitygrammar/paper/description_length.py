@@ -10,6 +10,7 @@ __all__ = ['PAPER_EVENTS', 'PAPER_SIZE', 'poisson_bits', 'structure_bits', 'diri
 import math
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 
 from ..base.arrays import choice_bits
 from ..base.errors import Limit
@@ -18,6 +19,7 @@ from ..model.search import Subset, known_symbols
 from .compressive import Compression, Encoding, encode, fast_compressive
 
 # %% ../../nbs/paper/02_description_length.ipynb #1e23957d
+@cache
 def poisson_bits(n: int, mean: float = 3.0) -> float:
     "-log2 of the Poisson probability of `n`."
     return (mean - n * math.log(mean) + math.lgamma(n + 1)) / math.log(2)
