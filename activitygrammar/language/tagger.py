@@ -144,7 +144,7 @@ class Lexicon:
         seen = own.sum(1)
         new = (np.sum(seen == 1) + 1) / np.sum(seen == 0)
         joint *= np.where(seen > 0, seen, new)[:, None]
-        entries = {entry: i for i, entry in enumerate([*words, *guesses])}
+        entries: dict[Hashable, int] = {entry: i for i, entry in enumerate([*words, *guesses])}
         return cls(tuple(tags), entries, joint / joint.sum())
 
     def rows(self, words: Iterable[str]) -> list[int]:
