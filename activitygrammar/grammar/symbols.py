@@ -232,10 +232,10 @@ def spliced(tokens: Sequence[Token], unwanted: Callable[[int, int, int], bool]) 
     return [token for i, token in enumerate(tokens) if i not in gone]
 
 
-def outline_of(tokens: Iterable[Token], deepest: int = 30) -> str:
+def outline_of(tokens: Iterable[Token], deepest: int = 30, first: int = 0) -> str:
     "A line for each phrase and leaf, indented by its depth up to `deepest`."
     lines = []
-    depth = position = 0
+    depth, position = 0, first
     for token in tokens:
         indent = "  " * min(depth, deepest)
         if isinstance(token, Nonterminal):

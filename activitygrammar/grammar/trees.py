@@ -87,9 +87,9 @@ class Tree(_Flat):
         labels = {Nonterminal(old): Nonterminal(new) for old, new in names.items()}
         return tree_of(labels.get(t, t) if isinstance(t, Nonterminal) else t for t in self.tokens())
 
-    def outline(self) -> str:
-        "The tree as indented lines, for a terminal."
-        return symbols.outline_of(self.flatten_loops().tokens())
+    def outline(self, first: int = 0) -> str:
+        "The tree as indented lines, for a terminal, with its leaves numbered from `first`."
+        return symbols.outline_of(self.flatten_loops().tokens(), first=first)
 
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
         "Draw the tree; `plot_tree` lists the options."

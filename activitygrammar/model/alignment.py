@@ -196,10 +196,9 @@ def _redoing(case: Case, point: Point, end: Point) -> Iterator[Try]:
     if 1 < (length := failure - back) <= DETOURS:
         stretch, later = case.events[back:failure], case.events[failure : failure + 2 * length]
         steps = set(stretch)
-        again = len(steps.intersection(later))
-        if again > max(len(steps) / 2, 1) and case.reader.read(state, stretch[::-1]) is NOTHING:
-            sure = again == len(steps) and later[0] == stretch[0]
-            price = length - 2 + end[2] - bits
+        again = len(steps) > 1 and steps.issubset(later)
+        if again and case.reader.read(state, stretch[::-1]) is NOTHING:
+            sure, price = later[0] == stretch[0], length - 2 + end[2] - bits
             yield (Edit("redone", back, length),), 1 if sure else 2, price, (failure, state, bits)
 
 
@@ -265,6 +264,8 @@ def _mended(case: Case, rivals: Sequence[Run], window: int) -> list[Run]:
     keep, blames = partial(_keep, case, rivals, found), failure < len(steps) or bool(before)
     if failure < len(steps):
         keep(_skipping(case, path[-1]))
+        for step in case.reader.allowed(stuck) if faults < DOUBTFUL else ():
+            keep(_replacing(case, path[-1], step))  # the next event may be wrong too
     else:
         helpful.update(case.reader.allowed(stuck))
         end = failure + 1, NOTHING, bits

@@ -59,20 +59,21 @@ def settle(it: Term) -> Term:
         it.first |= part.first
         if it.kind == "then" and part.ending == NEVER:
             break
-    if it.kind == "loop":
-        it.ending, it.way = it.weights[0], (it.weights[0], None)
-    elif it.kind == "either":
+    if it.kind == "either":
         options = [*zip(it.parts, it.weights or repeat(0.0), strict=False)]
         it.ending = min([part.ending + bits for part, bits in options])
         ways = [(part.way[0] + bits, part.way[1]) for part, bits in options]
         it.way = min(ways, key=lambda way: (way[0], way[1] or ""))
+    elif it.kind == "loop":
+        it.ending = it.weights[0]
     else:
-        ending, bits, step, urgent = 0.0, 0.0, None, False
+        ending, bits, step = 0.0, 0.0, None
         for part in it.parts:
             ending, bits = ending + part.ending, bits + part.way[0]
-            if step is None or (it.kind != "then" and not urgent and part.ending == NEVER):
-                step, urgent = part.way[1], part.ending == NEVER  # a strand that must go on leads
+            step = part.way[1] if step is None else step
         it.ending, it.way = ending, (bits, step)
+    if it.ending < NEVER:  # what may be left out is not due, however usual it is
+        it.way = it.ending, None
     return it
 
 
@@ -282,7 +283,7 @@ class Reader:
         return state
 
     def finish(self, state: Term) -> Symbols:
-        "The likeliest steps that lead to where a case may end."
+        "The likeliest steps that lead to where a case may end, leaving out all that is optional."
         names = []
         while state.ending == NEVER:
             names.append(cast(str, state.way[1]))

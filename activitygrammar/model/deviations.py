@@ -90,10 +90,8 @@ class Deviation:
             though = ", though the case has it elsewhere" * self.elsewhere
             return f"{quoted(self.symbol)} is missing before event {self.position + 1}{though}"
         if self.kind == "skipped":
-            part = f"The part {printable(self.part)}" if self.part else "A part"
-            return (
-                f"{part} is skipped before event {self.position + 1}: {_listed(self.steps, 'and')}"
-            )
+            part = f"The part {printable(self.part)} is" if self.part else "Steps are"
+            return f"{part} skipped before event {self.position + 1}: {_listed(self.steps, 'and')}"
         if self.again is not None:
             steps = _listed([*dict.fromkeys(self.steps)], "and")
             return (
@@ -143,7 +141,7 @@ PHRASES = {
     "substituted": "{} takes the place of another step",
     "moved": "{} comes out of order",
     "repeated": "{} is repeated",
-    "skipped": "the part that begins with {} is skipped",
+    "skipped": "a stretch that begins with {} is skipped",
     "redone": "the case starts over from {}",
     "stopped": "the case stops where the map allows no end, with {} still due",
 }
@@ -331,9 +329,6 @@ class Explanation:
         return f'<div {NO_MATHS}><div style="overflow-x:auto">{svg}</div><ul>{items}</ul></div>'
 
     def __str__(self) -> str:
-        noise = (
-            ", ".join(f"{quoted(self.sequence[at])} (event {at + 1})" for at in self.noise)
-            or "none"
-        )
-        outline = [self.tree.outline()] if self.tree else []
-        return "\n".join([*outline, f"noise: {noise}", *self.findings()])
+        noise = ", ".join(f"{quoted(self.sequence[at])} (event {at + 1})" for at in self.noise)
+        outline = [self.tree.outline(first=1)] if self.tree else []
+        return "\n".join([*outline, f"noise: {noise or 'none'}", *self.findings()])

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from grammar.enumerator import random_grammar
 
+import activitygrammar as ag
 from activitygrammar.grammar.grammar import Grammar
 from activitygrammar.grammar.symbols import END
 from activitygrammar.grammar.trees import ParseError
@@ -145,7 +146,7 @@ DINNER = "S -> 'in' Wash 'cook' 'eat' Wash 'out'\nWash -> 'tap' 'soap' 'dry'"
 @pytest.mark.parametrize(
     ("text", "case", "findings"),
     [
-        (VISIT, "in triage ward out", ["A part is skipped before event 3: 'crp' and 'blood'"]),
+        (VISIT, "in triage ward out", ["Steps are skipped before event 3: 'crp' and 'blood'"]),
         (
             "S -> 'in' Tests 'ward' 'out'\nTests -> 'blood' 'crp' & 'crp'",
             "in ward out",
@@ -159,9 +160,9 @@ DINNER = "S -> 'in' Wash 'cook' 'eat' Wash 'out'\nWash -> 'tap' 'soap' 'dry'"
         (
             "S -> 'a' 'b' 'c' 'd' 'e' 'f'",
             "a e f",
-            ["A part is skipped before event 2: 'b', 'c' and 'd'"],
+            ["Steps are skipped before event 2: 'b', 'c' and 'd'"],
         ),
-        ("S -> 'a' 'd'{4} 'e' 'f'", "a d e f", ["A part is skipped before event 3: 'd' 3 times"]),
+        ("S -> 'a' 'd'{4} 'e' 'f'", "a d e f", ["Steps are skipped before event 3: 'd' 3 times"]),
         (
             TICKET,
             "open take . solve close take solve close",
@@ -359,3 +360,28 @@ def test_any_grammar_mends_any_case(seed):
         assert (not explanation.deviations) == (grammar.bits(case) < math.inf)
         steps = [step for step, _ in mended(case, (), explanation.deviations)]
         assert grammar.bits(steps) < math.inf and explanation.tree.leaves() == case
+
+
+@pytest.mark.parametrize("chance", ["10%", "90%"])
+def test_an_optional_part_is_never_due_however_usual_it_is(chance):
+    text = f"S -> 'a' P ('x' & ('y' 'z')?{{{chance}}}) 'e'\nP -> 'b' 'c'?{{{chance}}} 'd'"
+    grammar = ag.Grammar.from_text(text)
+    model = ag.learn(grammar.sample(200), grammar=grammar)
+    [stop] = model.explain(list("abdx")).deviations
+    [skip] = model.explain(list("axe")).deviations
+    assert (stop.remaining, skip.steps) == (("e",), ("b", "d"))
+
+
+@pytest.mark.parametrize("case", ["abcab", "abcabde", "abcdbcde", "abcdecde"])
+def test_every_step_that_is_said_to_be_redone_comes_again(case):
+    model = ag.learn([list("abcde")] * 20, grammar="S -> 'a' 'b' 'c' 'd' 'e'")
+    redone = [d for d in model.explain(list(case)).deviations if d.kind == "redone"]
+    assert all(set(d.steps) <= set(case[d.again :]) for d in redone)
+    assert redone or case != "abcdbcde"
+
+
+def test_two_wrong_steps_in_a_row_are_two_faults_numbered_as_in_the_outline():
+    model = ag.learn([list("abcde")] * 20, grammar="S -> 'a' 'b' 'c' 'd' 'e'")
+    explanation = model.explain(list("abcab"))
+    assert [d.kind for d in explanation.deviations] == ["substituted"] * 2
+    assert "4: 'a'" in str(explanation) and "Event 4, 'a'" in str(explanation)
