@@ -72,6 +72,7 @@ def prepared(job, data):
         return learning(real(data, job))
     return {
         "1,000 symbols in 40,000 events": lambda: learning(wandering(1000, 40_000)),
+        "a million events": lambda: learning(wandering(50, 1_000_000)),
         "200 tiny classes": tiny_classes,
     }[job]()
 
@@ -111,8 +112,12 @@ def compared(data, versions, small):
         yield beside_release(f"learning {name}", times)
         yield row(f"learning {name}", times[0], "Ebi", timed(mining(real(data, name))))
     command("report", small, "-o", "small.html")
-    yield beside_release("`report` on Sepsis", command("report", data / "sequences" / "sepsis.csv"))
-    for name in ("200 tiny classes", "1,000 symbols in 40,000 events"):
+    sepsis = data / "sequences" / "sepsis.csv"
+    yield beside_release("`report` on Sepsis", command("report", sepsis))
+    yield beside_release("`learn -o` on Sepsis", command("learn", sepsis, "-o", "sepsis.agm"))
+    checks = [command("check", "sepsis.agm", sepsis) for _ in range(3)]
+    yield beside_release("`check` on Sepsis", np.min(checks, axis=0).tolist())
+    for name in ("200 tiny classes", "a million events", "1,000 symbols in 40,000 events"):
         yield beside_release(f"learning {name}", job(name))
     ag.learn(ag.datasets.visits()).bits([])
     one, many = (timed(learning_and_scoring(joined)) for joined in (True, False))
