@@ -4,16 +4,16 @@
 
 # %% auto #0
 __all__ = ['OPENING', 'AFTER_STEP', 'AFTER_ONE', 'AFTER_MORE', 'DISCOUNT', 'LONGEST_GRAM', 'RARE', 'POOLED', 'JUDGED_ALONE',
-           'DOUBT', 'MOST_SUBSETS', 'THREADED_CELLS', 'TESTED_SYMBOLS', 'TESTED_EVENTS', 'split', 'tally_bits',
-           'context_codes', 'adaptive_bits', 'placing_bits', 'moments_of', 'Channel', 'rare_symbols', 'memory_bits',
-           'ChannelScorer', 'is_landmark', 'find_noise']
+           'DOUBT', 'MOST_SUBSETS', 'THREADED_CELLS', 'TESTED_SYMBOLS', 'TESTED_EVENTS', 'split', 'rising',
+           'tally_bits', 'context_codes', 'adaptive_bits', 'placing_bits', 'moments_of', 'Channel', 'rare_symbols',
+           'memory_bits', 'ChannelScorer', 'is_landmark', 'find_noise']
 
 # %% ../../nbs/learner/11_finding_noise.ipynb #08219622
 import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -80,15 +80,25 @@ def _grouped(keys: Ints, counts: Ints) -> Ints:
     slots, found = np.zeros(2 << len(keys).bit_length(), np.int32), np.empty((len(keys), 3), int)
     return found[: _tally(keys, counts, slots, found)].T.copy()
 
+# %% ../../nbs/learner/11_finding_noise.ipynb #b0169c9e
+@cache
+def _log_gammas(less: float) -> Floats:
+    return np.array([0, *(math.lgamma(n - less) - math.lgamma(1 - less) for n in range(1, 999)), 0])
+
+
+def rising(counts: Ints, less: float = 0.0) -> float:
+    "The sum over `counts` of ln((1 - less) (2 - less) ... (count - 1 - less))."
+    table = _log_gammas(less)
+    large = (counts[counts >= len(table) - 1] - less).tolist()
+    small = float(table.take(counts, mode="clip").sum())
+    return small + sum(map(math.lgamma, large)) - len(large) * math.lgamma(1 - less)
+
 
 def tally_bits(contexts: Ints, counts: Ints) -> float:
     "The bits to send symbols that came `counts` times after `contexts`, apart from naming them."
-    from scipy.special import gammaln  # slow to load, and a saved model does not need it
-
     _, totals, kinds = _grouped(contexts, counts)
-    repeats = gammaln(counts[counts > 1] - DISCOUNT) - math.lgamma(1 - DISCOUNT)
-    novelties = gammaln(kinds[kinds > 1]).sum() + (len(counts) - len(kinds)) * math.log(DISCOUNT)
-    return float(gammaln(totals[totals > 1]).sum() - repeats.sum() - novelties) / math.log(2)
+    novelties = rising(kinds) + (len(counts) - len(kinds)) * math.log(DISCOUNT)
+    return (rising(totals) - rising(counts, DISCOUNT) - novelties) / math.log(2)
 
 # %% ../../nbs/learner/11_finding_noise.ipynb #2f1f53d8
 LONGEST_GRAM = 5
@@ -171,8 +181,6 @@ def _last_seen(came: Ints) -> Ints:
 
 def memory_bits(stream: Ints, steps: list[int], suspects: list[int]) -> list[float]:
     "For each of `suspects`, the bits saved by letting its rate depend on the past of its case."
-    from scipy.special import gammaln
-
     last, events, saved = _last_seen(stream[:, None] == [0, *steps]), stream[1:], []
     noisy = ~np.isin(events, [0, *steps])
     closing = (events[~noisy] == 0)[np.cumsum(~noisy) - ~noisy]  # noise may spare the last gap
@@ -185,7 +193,8 @@ def memory_bits(stream: Ints, steps: list[int], suspects: list[int]) -> list[flo
         rows, since = np.array([came, expected], np.float32), last > own
         sorts = [~ever, ever & since, ever & ~since]
         seen, due = np.stack([rows * (again == a) @ sort for a in (0, 1) for sort in sorts], 1)
-        nats = (gammaln(seen + 1.0) - (seen + 1) * np.log1p(due) + due).sum(axis=0)
+        factorials = np.vectorize(math.lgamma, [float])(seen + 1.0)
+        nats = (factorials - (seen + 1) * np.log1p(due) + due).sum(axis=0)
         saved.append(float(nats.max()) / math.log(2))
     return saved
 
