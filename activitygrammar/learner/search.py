@@ -296,8 +296,8 @@ def rivals(search: Search, piece: Piece, prices: Prices, path: Path) -> list[Dra
     if (cut := framed(piece)) is not None:
         return [cut.join([search.best(part, prices, path) for part in cut.pieces], prices)]
     graph = search.once(graph_draft, piece, prices)
-    floor = choosing(piece.weights) + prices.symbol * (len(piece.symbols) + 1)
-    if path.depth >= DEEPEST or len(piece.symbols) == 1 or graph.score(prices) <= floor:
+    floor = choosing(piece.weights) + prices.symbol * len(piece.symbols)
+    if path.depth >= DEEPEST or len(piece.symbols) == 1 or graph.score(prices) <= floor + 1e-6:
         return [graph]
     usual = prices._replace(symbol=search.usual.symbol)
     chosen, tree, parallel = search.once(plans, piece, usual, path.tree)
