@@ -89,9 +89,9 @@ def compiled(function: Function, **options: Any) -> Function:
     return cast(Function, dispatcher)
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     "`function`, which makes no arrays, compiled."
-    return compiled(function, _nrt=False, no_cfunc_wrapper=True)
+    return compiled(function, _nrt=False, no_cfunc_wrapper=True, **options)
 
 
 def inner(function: Function) -> Function:
@@ -104,7 +104,7 @@ PLAIN_CELLS = 100_000
 
 def deferred(function: Function, plain: bool = False, **options: Any) -> Function:
     "`function` as a `kernel` when it is needed. The size of its last argument measures the work."
-    fast = cache(lambda: compiled(function, _nrt=False, no_cfunc_wrapper=True, **options))
+    fast = cache(lambda: kernel(function, **options))
     left = PLAIN_CELLS
 
     @wraps(function)

@@ -296,8 +296,8 @@ def rivals(search: Search, piece: Piece, prices: Prices, path: Path) -> list[Dra
     if (cut := framed(piece)) is not None:
         return [cut.join([search.best(part, prices, path) for part in cut.pieces], prices)]
     graph = search.once(graph_draft, piece, prices)
-    floor = choosing(piece.weights) + prices.symbol * len(piece.symbols)
-    if path.depth >= DEEPEST or len(piece.symbols) == 1 or graph.score(prices) <= floor + 1e-6:
+    least = choosing(piece.weights) + prices.symbol * len(piece.symbols)
+    if path.depth >= DEEPEST or len(piece.symbols) == 1 or graph.score(prices) <= least + 1e-6:
         return [graph]
     usual = prices._replace(symbol=search.usual.symbol)
     chosen, tree, parallel = search.once(plans, piece, usual, path.tree)
@@ -324,9 +324,10 @@ def follower(
         strand = cache(lambda symbols: strand_of(piece, symbols, prices))
         return lambda path: by_strands(piece, plan, prices, lambda s: search.best(*strand(s), path))
     pieces, _, join = plan(piece)
+    twice = in_both(pieces, prices)
 
     def follow(path: Path) -> list[Draft]:
-        path = path._replace(tree=path.tree.without(in_both(pieces, prices)))
+        path = path._replace(tree=path.tree.without(twice))
         return [join([search.best(part, prices, path) for part in pieces], prices)]
 
     return follow
